@@ -1,0 +1,59 @@
+/* Conversions and comparisons of primitives. native.h has those of arguments of any type. */
+#ifndef KN_CONVERT_H
+#define KN_CONVERT_H
+
+#include "text.h"
+
+/* A tagged integer where the number fits one. */
+JSValue kn_new_number(JSContext *ctx, double number);
+KN_INLINE JSValue kn_new_int32(JSContext *ctx, int32_t integer) {
+    return KN_LIKELY(kn_fits_int(integer)) ? kn_int(integer) : JS_NewInt32(ctx, integer);
+}
+
+bool kn_truthy(const JSContext *ctx, JSValue value);
+/* ToInt32. */
+int32_t kn_wrap_int32(double number);
+/* Returns 0, or -1 after throwing for a symbol or a BigInt. */
+int kn_primitive_to_number(JSContext *ctx, JSValue primitive, double *number);
+JSValue kn_primitive_to_string(JSContext *ctx, JSValue primitive);
+KnKey kn_primitive_to_key(JSContext *ctx, JSValue primitive);
+/* ToObject, of any value. */
+JSValue kn_to_object(JSContext *ctx, JSValue value);
+
+/* These take any values, and never allocate. */
+bool kn_strictly_equal(const JSContext *ctx, JSValue left, JSValue right);
+bool kn_same_value(const JSContext *ctx, JSValue left, JSValue right);
+bool kn_same_value_zero(const JSContext *ctx, JSValue left, JSValue right);
+
+/* ---- Numbers as text (builtins/number_format.c, builtins/number_parse.c) ---- */
+
+#define KN_NUMBER_CHARS 32
+/* Number::toString. Each returns the length, and writes no NUL. */
+uint32_t kn_format_int(char buffer[KN_NUMBER_CHARS], int32_t integer);
+uint32_t kn_format_double(char buffer[KN_NUMBER_CHARS], double number);
+/* StringToNumber. */
+double kn_text_to_number(const KnText *text);
+/* WhiteSpace or LineTerminator. */
+bool kn_is_space(uint32_t unit);
+
+/* ---- Arithmetic (builtins/math.c) ---- */
+
+double kn_power(double base, double exponent);
+double kn_remainder(double dividend, double divisor);
+
+/* ---- BigInt (builtins/bigint*.c) ---- */
+
+/* `opcode` is KN_OP_ADD to KN_OP_SHR, or with `right` unused KN_OP_NEG, BIT_NOT, INC or DEC. */
+JSValue kn_bigint_operate(JSContext *ctx, int opcode, JSValue left, JSValue right);
+/* Compares with a BigInt or a number: -1, 0, 1, or 2 for NaN. Never allocates. */
+int kn_bigint_compare(const JSContext *ctx, JSValue bigint, JSValue numeric);
+JSValue kn_bigint_to_string(JSContext *ctx, JSValue bigint, uint32_t radix);
+/* StringToBigInt: undefined if the text is no integer. */
+JSValue kn_string_to_bigint(JSContext *ctx, JSValue string);
+/* ToBigInt. */
+JSValue kn_primitive_to_bigint(JSContext *ctx, JSValue primitive);
+JSValue kn_bigint_from_bits(JSContext *ctx, uint64_t bits, bool is_signed);
+/* The low 64 bits. */
+uint64_t kn_bigint_bits(const JSContext *ctx, JSValue bigint);
+
+#endif

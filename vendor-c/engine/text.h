@@ -1,0 +1,112 @@
+/* Strings. Their text is always contiguous, so reading one never allocates. */
+#ifndef KN_TEXT_H
+#define KN_TEXT_H
+
+#include "heap.h"
+
+/* A view of a string's text, stale after any allocation. Wide text may hold only Latin-1. */
+typedef struct {
+    union {
+        const uint8_t *bytes;
+        const KnUnit *units;
+    };
+    uint32_t length;
+    bool wide;
+} KnText;
+
+KN_INLINE uint32_t kn_string_length(const JSContext *ctx, JSValue string) {
+    return kn_count(ctx, string);
+}
+
+KN_INLINE KnText kn_text(const JSContext *ctx, JSValue string) {
+    const KnSlice *slice = KN_CELL(KnSlice, string);
+    uint32_t header = slice->header;
+    const uint8_t *bytes = (const uint8_t *)slice + sizeof(KnFlatString);
+    if (KN_UNLIKELY(header & (KN_STRING_SLICE | KN_STRING_ALIAS)))
+        bytes = KN_CELL(uint8_t, slice->base) +
+                (header & KN_STRING_SLICE ? slice->offset : sizeof(KnFlatString));
+    return (KnText){.bytes = bytes, .length = header >> 8, .wide = header & KN_STRING_WIDE};
+}
+
+KN_INLINE uint32_t kn_text_at(KnText text, uint32_t index) {
+    return text.wide ? text.units[index] : text.bytes[index];
+}
+
+KN_INLINE JSValue kn_empty_string(const JSContext *ctx) {
+    return kn_rom_cell(ctx, KN_ROM_EMPTY_STRING);
+}
+
+KN_INLINE JSValue kn_latin1_character(const JSContext *ctx, uint8_t character) {
+    return kn_rom_cell(ctx, KN_ROM_CHARACTERS + character * 8u);
+}
+
+/* A flat string whose text the caller writes through kn_flat_bytes. */
+JSValue kn_new_flat_string(JSContext *ctx, uint32_t length, bool wide);
+KN_INLINE uint8_t *kn_flat_bytes(const JSContext *ctx, JSValue flat) {
+    return KN_CELL(KnFlatString, flat)->bytes;
+}
+
+/* `bytes` must lie outside the heap. */
+JSValue kn_new_latin1(JSContext *ctx, const void *bytes, uint32_t length);
+JSValue kn_unit_string(JSContext *ctx, uint32_t unit);
+/* start <= end <= length. */
+JSValue kn_substring(JSContext *ctx, JSValue string, uint32_t start, uint32_t end);
+JSValue kn_concat(JSContext *ctx, JSValue left, JSValue right);
+
+/* Copies `count` units from `start` on. Narrowing keeps each unit's low byte. */
+void kn_copy_text(void *target, bool wide, const KnText *source, uint32_t start, uint32_t count);
+/* memcpy, quick for the few bytes that most strings have. */
+void kn_copy_bytes(void *target, const void *source, uint32_t count);
+
+bool kn_strings_equal(const JSContext *ctx, JSValue left, JSValue right);
+/* Negative, zero or positive, by UTF-16 units. */
+int kn_compare_strings(const JSContext *ctx, JSValue left, JSValue right);
+uint32_t kn_hash_text(const KnText *text);
+
+/* Writes UTF-8, with U+FFFD for a lone surrogate. */
+void kn_write_string(const JSContext *ctx, JSValue string, JSWriteFunc *write, void *opaque);
+
+/* ---- Keys (atoms.c) ---- */
+
+/* The integer key or the atom with a string's text. */
+KnKey kn_intern(JSContext *ctx, JSValue string);
+/* The same for a part of a string. It allocates only if the atom is new. */
+KnKey kn_intern_range(JSContext *ctx, JSValue string, uint32_t start, uint32_t end);
+/* A key as programs see it: a string or a symbol. */
+JSValue kn_key_value(JSContext *ctx, KnKey key);
+
+/* ---- Building (builder.c) ---- */
+
+/* After a failure the other calls do nothing, and kn_builder_finish returns JS_EXCEPTION. */
+typedef struct {
+    /* A flat string whose length is the capacity, or JS_EXCEPTION. */
+    JSValue storage;
+    uint32_t length, capacity;
+    bool wide;
+} KnBuilder;
+
+/* Declares a builder that is kept until the end of the block. Every append may allocate. */
+#define KN_BUILDER(name)                                                                           \
+    KnBuilder name = {.storage = kn_empty_string(ctx)};                                            \
+    KN_KEEP(&name.storage)
+
+/* Makes room for `extra` more units, wide ones if `wide`. Returns false after a failure. */
+bool kn_builder_reserve(JSContext *ctx, KnBuilder *builder, uint32_t extra, bool wide);
+void kn_append_unit_slow(JSContext *ctx, KnBuilder *builder, uint32_t unit);
+KN_INLINE void kn_append_unit(JSContext *ctx, KnBuilder *builder, uint32_t unit) {
+    if (KN_LIKELY(builder->length < builder->capacity && !builder->wide && unit < 256))
+        kn_flat_bytes(ctx, builder->storage)[builder->length++] = (uint8_t)unit;
+    else
+        kn_append_unit_slow(ctx, builder, unit);
+}
+void kn_append_code_point(JSContext *ctx, KnBuilder *builder, uint32_t code_point);
+/* `bytes` must lie outside the heap. */
+void kn_append_latin1(JSContext *ctx, KnBuilder *builder, const void *bytes, uint32_t length);
+void kn_append_ascii(JSContext *ctx, KnBuilder *builder, const char *text);
+void kn_append_range(JSContext *ctx, KnBuilder *builder, JSValue string, uint32_t start,
+                     uint32_t end);
+/* Appends ToString of a primitive. */
+void kn_append_value(JSContext *ctx, KnBuilder *builder, JSValue primitive);
+JSValue kn_builder_finish(JSContext *ctx, KnBuilder *builder);
+
+#endif
