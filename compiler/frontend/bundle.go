@@ -1,0 +1,149 @@
+package frontend
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+// moduleMarker makes esbuild read a file as a strict ES module, even if it exports nothing.
+const moduleMarker = "\nexport {};"
+
+var loaders = map[string]api.Loader{
+	".js": api.LoaderJS, ".mjs": api.LoaderJS, ".cjs": api.LoaderJS, ".jsx": api.LoaderJSX,
+	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS, ".tsx": api.LoaderTSX,
+	".json": api.LoaderJSON, ".txt": api.LoaderText, "": api.LoaderJS,
+}
+
+func buildOptions(root string, plugin func(api.PluginBuild)) api.BuildOptions {
+	return api.BuildOptions{
+		AbsWorkingDir:  root,
+		Outfile:        "<bundler>",
+		Bundle:         true,
+		Format:         api.FormatESModule,
+		Target:         api.ES2023,
+		Supported:      map[string]bool{"import-meta": false, "inline-script": false},
+		Sourcemap:      api.SourceMapExternal,
+		SourcesContent: api.SourcesContentExclude,
+		LegalComments:  api.LegalCommentsNone,
+		LogLevel:       api.LogLevelSilent,
+		// A package's build for browsers is the one that does without Node's modules.
+		Platform:   api.PlatformBrowser,
+		Conditions: []string{"kiln", "module"},
+		Define:     map[string]string{"process.env.NODE_ENV": `"production"`},
+		Plugins:    []api.Plugin{{Name: "kiln", Setup: plugin}},
+	}
+}
+
+// bundler runs esbuild on a project.
+type bundler struct {
+	*project
+	entrySource *source
+	options     Options
+	// suffix is added to the entry file.
+	suffix string
+}
+
+func (p *project) bundle(entry *source, options Options, module bool) (*Unit, error) {
+	b := &bundler{project: p, entrySource: entry, options: options}
+	if module && !options.Script && filepath.Ext(p.entry) != ".json" {
+		b.suffix = moduleMarker
+	}
+	result := api.Build(b.buildOptions())
+	if len(result.Errors) > 0 {
+		return nil, b.explain(result.Errors)
+	}
+	return readBundle(result, entry.name, p.find)
+}
+
+func (b *bundler) buildOptions() api.BuildOptions {
+	options := buildOptions(b.root, func(build api.PluginBuild) {
+		// A file on disk is left to esbuild's resolver, which also finds its tsconfig.json.
+		if info, err := os.Stat(b.entry); err != nil || !info.Mode().IsRegular() {
+			build.OnResolve(api.OnResolveOptions{Filter: "^"}, b.resolveEntry)
+		}
+		build.OnLoad(api.OnLoadOptions{Filter: "^", Namespace: "file"}, b.load)
+	})
+	options.EntryPoints = []string{b.entry}
+	if b.options.Script {
+		// A script's declarations are global, and so are in use.
+		options.TreeShaking = api.TreeShakingFalse
+	}
+	return options
+}
+
+func (b *bundler) resolveEntry(args api.OnResolveArgs) (api.OnResolveResult, error) {
+	if args.Kind != api.ResolveEntryPoint {
+		return api.OnResolveResult{}, nil
+	}
+	return api.OnResolveResult{Path: b.entry}, nil
+}
+
+func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
+	loader, known := loaders[filepath.Ext(args.Path)]
+	loaded, suffix := b.entrySource, b.suffix
+	switch {
+	case args.Path == b.entry:
+		if !known {
+			loader = api.LoaderJS
+		}
+	case !known:
+		return api.OnLoadResult{}, errors.New("cannot import " + b.shown(args.Path) + ": it is not JavaScript, TypeScript, JSON or text")
+	default:
+		data, err := os.ReadFile(args.Path)
+		if errors.Is(err, os.ErrNotExist) {
+			// It is a module that a package's "browser" field turns off.
+			return api.OnLoadResult{}, nil
+		}
+		if err == nil {
+			loaded, err = b.add(args.Path, data)
+		}
+		if err != nil {
+			return api.OnLoadResult{}, err
+		}
+		suffix = ""
+	}
+	contents := loaded.text
+	if loader != api.LoaderText {
+		contents = withoutSourceMap(contents) + suffix
+	}
+	return api.OnLoadResult{Contents: &contents, Loader: loader, ResolveDir: filepath.Dir(args.Path)}, nil
+}
+
+// withoutSourceMap keeps esbuild from following a package's own map, to files that it may not ship.
+func withoutSourceMap(text string) string {
+	start := strings.LastIndex(text, "//# sourceMappingURL=")
+	if start < 0 || strings.ContainsAny(strings.TrimSpace(text[start:]), "\n\r\"'`*") {
+		return text
+	}
+	return text[:start]
+}
+
+// readBundle parses esbuild's output.
+func readBundle(result api.BuildResult, entry string, find func(name string) *source) (*Unit, error) {
+	unit := &Unit{File: entry}
+	var encodedMap []byte
+	for _, output := range result.OutputFiles {
+		if filepath.Ext(output.Path) == ".map" {
+			encodedMap = output.Contents
+		} else {
+			unit.parsed = &source{name: "<bundler>", path: "<bundler>", text: string(output.Contents)}
+		}
+	}
+	var err error
+	if unit.origins, err = readSourceMap(encodedMap, unit.parsed, find); err != nil {
+		return nil, err
+	}
+	if unit.Program, err = parse(unit.parsed, true); err != nil {
+		if failure, ok := errors.AsType[*Error](err); ok && failure.Line > 0 {
+			return nil, unit.Errorf(idxOf(unit.parsed.offset(failure.Line-1, failure.Column-1)), "%s", failure.Message)
+		}
+		return nil, err
+	}
+	unit.takeExports()
+	unit.restoreDeclarations()
+	return unit, nil
+}

@@ -1,0 +1,38 @@
+package frontend
+
+import (
+	"reflect"
+
+	"github.com/grafana/sobek/ast"
+)
+
+// walk visits every node that a pointer leads to, parents first. The parser has no visitor, and
+// reflection cannot fall behind its node types.
+func walk(program *ast.Program, visit func(ast.Node)) {
+	walkValue(reflect.ValueOf(program.Body), visit)
+}
+
+// declarationList is the type of a function's index of its var declarations, which are also in its body.
+var declarationList = reflect.TypeFor[[]*ast.VariableDeclaration]()
+
+func walkValue(value reflect.Value, visit func(ast.Node)) {
+	switch value.Kind() {
+	case reflect.Interface:
+		walkValue(value.Elem(), visit)
+	case reflect.Pointer:
+		if node, ok := value.Interface().(ast.Node); ok && !value.IsNil() {
+			visit(node)
+			walkValue(value.Elem(), visit)
+		}
+	case reflect.Struct:
+		for index := range value.NumField() {
+			walkValue(value.Field(index), visit)
+		}
+	case reflect.Slice:
+		if value.Type() != declarationList {
+			for index := range value.Len() {
+				walkValue(value.Index(index), visit)
+			}
+		}
+	}
+}
