@@ -1,4 +1,5 @@
-/* The tables from which `kiln romgen` builds a ROM. Only romgen reads them; docs/romgen.md says how.
+/* The tables from which `kiln romgen` builds a ROM. Only romgen reads them; docs/romgen.md says
+ * how.
  *
  * A file gives its globals in an array named js_global_object, and the natives that
  * JS_NewCFunctionParams may use in js_c_function_decl. */
@@ -86,15 +87,18 @@ struct JSClassDef {
 
 /* A function that library/ exports. It takes this name and length. */
 #define JS_LIBRARY_DEF(key, argc, f) {JS_DEF_LIBRARY, key, .length = argc, .function = #f}
+/* If one function is both getter and setter, it is anonymous and frozen, like %ThrowTypeError%. */
 #define JS_LIBRARY_GETSET_DEF(key, get, set) \
     {JS_DEF_LIBRARY_GETSET, key, .function = #get, .setter = #set}
 #define JS_LIBRARY_CLASS_DEF(name, argc, f, id, statics, methods, parent) \
     {name, argc, "library", #f, #id, statics, methods, parent}
-/* The value at a path from a name in the library, such as "ArrayPrototype.values". */
+/* The value at a path from a name in the library, such as "ArrayPrototype.values". A private
+ * function, or an export in no table, takes the name of its first alias in an object. */
 #define JS_PROP_ALIAS_DEF(key, path, attributes) {JS_DEF_ALIAS, key, attributes, .text = path}
 /* The well-known symbol of this name. */
 #define JS_PROP_SYMBOL_DEF(key) {JS_DEF_SYMBOL, key}
-/* An object with another prototype. With a class id, it is the prototype of that class. */
+/* An object that inherits from a name in the library, or from "null". With a class id other than
+ * NULL, it is the prototype of that class. */
 #define JS_PROTOTYPE_DEF(name, id, properties, parent) \
     {name, .signature = "prototype", .class_id = #id, .own = properties, .inherits = parent}
 /* clang-format on */
