@@ -1,0 +1,240 @@
+/* Math, and the ** and % operators on doubles. Floating point is software on every device, so
+ * whatever can be done on a double's bits is. */
+#include <math.h>
+
+#include "number.h"
+
+double kn_power(double base, double exponent) {
+    uint64_t base_bits = kn_double_bits(base), exponent_bits = kn_double_bits(exponent);
+    if (exponent_bits == kn_double_bits(2))
+        return base * base;
+    if (exponent_bits == kn_double_bits(0.5) && base_bits <= KN_INFINITY_BITS)
+        return sqrt(base);
+    /* C gives 1 for these. */
+    if (!kn_is_finite(exponent) && kn_magnitude_bits(base) == kn_double_bits(1))
+        return __builtin_nan("");
+    /* Squaring is exact for whole numbers as long as the result is a safe integer. */
+    if (exponent_bits < kn_double_bits(53) && kn_is_whole(exponent) && kn_is_whole(base)) {
+        double result = 1, square = base;
+        for (int32_t rest = kn_wrap_int32(exponent); rest; rest >>= 1) {
+            if (rest & 1)
+                result *= square;
+            if (rest > 1)
+                square *= square;
+        }
+        if (kn_magnitude_bits(result) < kn_double_bits(0x1p53))
+            return result;
+    }
+    return pow(base, exponent);
+}
+
+/* value * 2^shift modulo a normal mantissa whose low 21 bits are zero, as those of every 32-bit
+ * integer are. */
+static uint64_t remainder_by_word(uint64_t value, int shift, uint64_t modulus) {
+    uint32_t divisor = (uint32_t)(modulus >> 21), rest, untouched = 0;
+    if (shift < 21) {
+        untouched = (uint32_t)value << shift & 0x1fffff;
+        value >>= 21 - shift;
+    }
+    kn_divide_wide((uint32_t)(value >> 32), (uint32_t)value, divisor, &rest);
+    for (shift -= 21; shift > 0; shift -= 32) {
+        value = (uint64_t)rest << (shift < 32 ? shift : 32);
+        kn_divide_wide((uint32_t)(value >> 32), (uint32_t)value, divisor, &rest);
+    }
+    return (uint64_t)rest << 21 | untouched;
+}
+
+static uint64_t remainder_by_bits(uint64_t value, int shift, uint64_t modulus) {
+    for (;; value <<= 1) {
+        if (value >= modulus)
+            value -= modulus;
+        if (!shift--)
+            return value;
+    }
+}
+
+double kn_remainder(double dividend, double divisor) {
+    if (!kn_is_finite(dividend) || kn_is_not_a_number(divisor) || !kn_magnitude_bits(divisor))
+        return __builtin_nan("");
+    if (kn_magnitude_bits(dividend) < kn_magnitude_bits(divisor))
+        return dividend;
+    int value_exponent, exponent;
+    uint64_t value = kn_split_double(dividend, &value_exponent);
+    uint64_t modulus = kn_split_double(divisor, &exponent);
+    for (; KN_UNLIKELY(modulus < KN_HIDDEN_BIT); exponent--)
+        modulus <<= 1;
+    int shift = value_exponent - exponent;
+    value = modulus & 0x1fffff ? remainder_by_bits(value, shift, modulus)
+                               : remainder_by_word(value, shift, modulus);
+    double magnitude = kn_join_double(value, exponent, false);
+    return kn_has_sign(dividend) ? -magnitude : magnitude;
+}
+
+/* Replaces an argument with its ToNumber. */
+static KN_COLD int convert_to_number(JSContext *ctx, JSValue *argument) {
+    double number;
+    if (kn_number_argument(ctx, argument, &number))
+        return -1;
+    JSValue converted = kn_new_number(ctx, number);
+    if (converted == JS_EXCEPTION)
+        return -1;
+    *argument = converted;
+    return 0;
+}
+
+KN_INLINE int require_number(JSContext *ctx, JSValue *argument) {
+    return KN_LIKELY(kn_is_number(ctx, *argument)) ? 0 : convert_to_number(ctx, argument);
+}
+
+/* Whether a magnitude with this fraction, in units of 2^-32, rounds to the next integer. */
+KN_INLINE bool rounds_away(int direction, bool negative, uint32_t fraction) {
+    if (direction == KN_ROUND_NEAREST)
+        return fraction >= 0x80000000u + negative;
+    return fraction && direction == (negative ? KN_ROUND_FLOOR : KN_ROUND_CEILING);
+}
+
+/* floor, ceil, round and trunc. */
+KN_NATIVE_MAGIC(js_math_round) {
+    if (require_number(ctx, argv))
+        return JS_EXCEPTION;
+    if (JS_IsInt(argv[0]))
+        return argv[0];
+    const KnDouble *cell = KN_CELL(KnDouble, argv[0]);
+    uint32_t high = cell->high, low = cell->low;
+    bool negative = high >> 31;
+    int whole_bits = (int)(high >> 20 & 0x7ff) - 1022;
+    if (KN_UNLIKELY(whole_bits > 29)) {
+        if (whole_bits > 52)
+            return argv[0];
+        uint64_t bits = (uint64_t)high << 32 | low, one = (uint64_t)1 << (53 - whole_bits);
+        uint32_t fraction = low << (whole_bits - 21);
+        bits = (bits & -one) + (rounds_away(magic, negative, fraction) ? one : 0);
+        return kn_new_number(ctx, kn_double_from_bits(bits));
+    }
+    uint32_t whole = 0, fraction = high << 1 || low;
+    if (whole_bits >= 0) {
+        uint32_t top = 0x80000000u | high << 11 | low >> 21;
+        whole = top >> 1 >> (31 - whole_bits);
+        fraction = top << whole_bits | (low << 11 != 0);
+    }
+    whole += rounds_away(magic, negative, fraction);
+    if (!negative)
+        return kn_int((int32_t)whole);
+    return whole ? kn_int(-(int32_t)whole) : kn_new_number(ctx, -0.0);
+}
+
+KN_NATIVE(js_math_abs) {
+    if (require_number(ctx, argv))
+        return JS_EXCEPTION;
+    if (JS_IsInt(argv[0])) {
+        int32_t integer = kn_int_value(argv[0]);
+        return kn_new_int32(ctx, integer < 0 ? -integer : integer);
+    }
+    double number = kn_double_value(ctx, argv[0]);
+    return kn_has_sign(number) ? kn_new_number(ctx, -number) : argv[0];
+}
+
+KN_NATIVE(js_math_sign) {
+    if (require_number(ctx, argv))
+        return JS_EXCEPTION;
+    if (JS_IsInt(argv[0]))
+        return kn_int(((int32_t)argv[0] > 0) - ((int32_t)argv[0] < 0));
+    double number = kn_double_value(ctx, argv[0]);
+    if (kn_is_not_a_number(number) || !kn_magnitude_bits(number))
+        return argv[0];
+    return kn_int(kn_has_sign(number) ? -1 : 1);
+}
+
+/* An integer that is ordered as the numbers are, with -0 below 0. */
+KN_INLINE int64_t number_rank(double number) {
+    int64_t magnitude = (int64_t)kn_magnitude_bits(number);
+    return kn_has_sign(number) ? ~magnitude : magnitude;
+}
+
+static KN_NOINLINE JSValue extreme_of(JSContext *ctx, int argc, JSValue *argv, bool greatest) {
+    if (!argc)
+        return kn_new_number(ctx, greatest ? -__builtin_inf() : __builtin_inf());
+    JSValue *best = argv;
+    int64_t best_rank = INT64_MIN;
+    for (JSValue *argument = argv; argument < argv + argc; argument++) {
+        if (require_number(ctx, argument))
+            return JS_EXCEPTION;
+        double number = kn_number_value(ctx, *argument);
+        int64_t rank = greatest ? number_rank(number) : ~number_rank(number);
+        if (kn_is_not_a_number(number))
+            rank = INT64_MAX;
+        if (rank > best_rank) {
+            best = argument;
+            best_rank = rank;
+        }
+    }
+    return *best;
+}
+
+/* min, and with a magic of 1 max. */
+KN_NATIVE_MAGIC(js_math_extreme) {
+    if (argc == 2 && JS_IsInt(argv[0] | argv[1]))
+        return argv[((int32_t)argv[0] < (int32_t)argv[1]) == magic];
+    return extreme_of(ctx, argc, argv, magic);
+}
+
+KN_NATIVE(js_math_imul) {
+    int32_t left = kn_int_value(argv[0]), right = kn_int_value(argv[1]);
+    if (!JS_IsInt(argv[0] | argv[1]) &&
+        (kn_int32_argument(ctx, argv, &left) || kn_int32_argument(ctx, argv + 1, &right)))
+        return JS_EXCEPTION;
+    return kn_new_int32(ctx, (int32_t)((uint32_t)left * (uint32_t)right));
+}
+
+KN_NATIVE(js_math_clz32) {
+    int32_t integer;
+    if (kn_int32_argument(ctx, argv, &integer))
+        return JS_EXCEPTION;
+    return kn_int(integer ? __builtin_clz((uint32_t)integer) : 32);
+}
+
+double js_math_fround(double number) {
+    return (float)number;
+}
+
+/* atan2, and with a magic of 1 pow. */
+KN_NATIVE_MAGIC(js_math_binary) {
+    double left, right;
+    if (kn_number_argument(ctx, argv, &left) || kn_number_argument(ctx, argv + 1, &right))
+        return JS_EXCEPTION;
+    return kn_new_number(ctx, magic ? kn_power(left, right) : atan2(left, right));
+}
+
+KN_NATIVE(js_math_hypot) {
+    uint64_t largest = 0;
+    for (int i = 0; i < argc; i++) {
+        if (require_number(ctx, argv + i))
+            return JS_EXCEPTION;
+        uint64_t magnitude = kn_magnitude_bits(kn_number_value(ctx, argv[i]));
+        if (magnitude > largest && magnitude <= KN_INFINITY_BITS)
+            largest = magnitude;
+    }
+    if (largest == KN_INFINITY_BITS)
+        return kn_new_number(ctx, __builtin_inf());
+    /* Scaling by a power of two is exact, and keeps the squares in range. */
+    double scale = largest > kn_double_bits(0x1p400)    ? 0x1p-600
+                   : largest < kn_double_bits(0x1p-400) ? 0x1p600
+                                                        : 1;
+    double sum = 0;
+    for (int i = 0; i < argc; i++) {
+        double scaled = kn_number_value(ctx, argv[i]) * scale;
+        sum += scaled * scaled;
+    }
+    return kn_new_number(ctx, sqrt(sum) / scale);
+}
+
+/* A 64-bit xorshift generator, with a multiplication to hide its linearity. Not for secrets. */
+KN_NATIVE(js_math_random) {
+    uint64_t state = (uint64_t)ctx->random_state[1] << 32 | ctx->random_state[0];
+    state ^= state << 13;
+    state ^= state >> 7;
+    state ^= state << 17;
+    ctx->random_state[0] = (uint32_t)state;
+    ctx->random_state[1] = (uint32_t)(state >> 32);
+    return kn_new_number(ctx, kn_join_double(state * 0x9e3779b97f4a7c15u >> 11, -53, false));
+}

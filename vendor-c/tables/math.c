@@ -1,0 +1,58 @@
+/* Math. */
+#include "../builtins/number.h"
+#include "../include/kiln_tables.h"
+
+static const JSPropDef js_math_properties[] = {
+    JS_CFUNC_MAGIC_DEF("floor", 1, js_math_round, KN_ROUND_FLOOR),
+    JS_CFUNC_MAGIC_DEF("round", 1, js_math_round, KN_ROUND_NEAREST),
+    JS_CFUNC_MAGIC_DEF("ceil", 1, js_math_round, KN_ROUND_CEILING),
+    JS_CFUNC_MAGIC_DEF("trunc", 1, js_math_round, KN_ROUND_TOWARD_ZERO),
+    JS_CFUNC_MAGIC_DEF("min", 2, js_math_extreme, 0),
+    JS_CFUNC_MAGIC_DEF("max", 2, js_math_extreme, 1),
+    JS_CFUNC_DEF("abs", 1, js_math_abs),
+    JS_CFUNC_DEF("sign", 1, js_math_sign),
+    JS_CFUNC_DEF("imul", 2, js_math_imul),
+    JS_CFUNC_DEF("clz32", 1, js_math_clz32),
+    JS_CFUNC_DEF("random", 0, js_math_random),
+    JS_CFUNC_DEF("hypot", 2, js_math_hypot),
+    JS_CFUNC_MAGIC_DEF("atan2", 2, js_math_binary, 0),
+    JS_CFUNC_MAGIC_DEF("pow", 2, js_math_binary, 1),
+    JS_CFUNC_SPECIAL_DEF("fround", 1, f_f, js_math_fround),
+    JS_CFUNC_SPECIAL_DEF("sqrt", 1, f_f, sqrt),
+    JS_CFUNC_SPECIAL_DEF("cbrt", 1, f_f, cbrt),
+    JS_CFUNC_SPECIAL_DEF("sin", 1, f_f, sin),
+    JS_CFUNC_SPECIAL_DEF("cos", 1, f_f, cos),
+    JS_CFUNC_SPECIAL_DEF("tan", 1, f_f, tan),
+    JS_CFUNC_SPECIAL_DEF("asin", 1, f_f, asin),
+    JS_CFUNC_SPECIAL_DEF("acos", 1, f_f, acos),
+    JS_CFUNC_SPECIAL_DEF("atan", 1, f_f, atan),
+    JS_CFUNC_SPECIAL_DEF("sinh", 1, f_f, sinh),
+    JS_CFUNC_SPECIAL_DEF("cosh", 1, f_f, cosh),
+    JS_CFUNC_SPECIAL_DEF("tanh", 1, f_f, tanh),
+    JS_CFUNC_SPECIAL_DEF("asinh", 1, f_f, asinh),
+    JS_CFUNC_SPECIAL_DEF("acosh", 1, f_f, acosh),
+    JS_CFUNC_SPECIAL_DEF("atanh", 1, f_f, atanh),
+    JS_CFUNC_SPECIAL_DEF("exp", 1, f_f, exp),
+    JS_CFUNC_SPECIAL_DEF("expm1", 1, f_f, expm1),
+    JS_CFUNC_SPECIAL_DEF("log", 1, f_f, log),
+    JS_CFUNC_SPECIAL_DEF("log1p", 1, f_f, log1p),
+    JS_CFUNC_SPECIAL_DEF("log2", 1, f_f, log2),
+    JS_CFUNC_SPECIAL_DEF("log10", 1, f_f, log10),
+    JS_PROP_DOUBLE_DEF("E", 2.718281828459045, 0),
+    JS_PROP_DOUBLE_DEF("LN10", 2.302585092994046, 0),
+    JS_PROP_DOUBLE_DEF("LN2", 0.6931471805599453, 0),
+    JS_PROP_DOUBLE_DEF("LOG10E", 0.4342944819032518, 0),
+    JS_PROP_DOUBLE_DEF("LOG2E", 1.4426950408889634, 0),
+    JS_PROP_DOUBLE_DEF("PI", 3.141592653589793, 0),
+    JS_PROP_DOUBLE_DEF("SQRT1_2", 0.7071067811865476, 0),
+    JS_PROP_DOUBLE_DEF("SQRT2", 1.4142135623730951, 0),
+    JS_PROP_STRING_DEF("[Symbol.toStringTag]", "Math", JS_PROP_CONFIGURABLE),
+    JS_PROP_END,
+};
+
+static const JSClassDef js_math_object = JS_OBJECT_DEF("Math", js_math_properties);
+
+static const JSPropDef js_global_object[] = {
+    JS_PROP_CLASS_DEF("Math", &js_math_object),
+    JS_PROP_END,
+};
