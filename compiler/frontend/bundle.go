@@ -1,10 +1,14 @@
 package frontend
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
@@ -45,6 +49,8 @@ type bundler struct {
 	options     Options
 	// suffix is added to the entry file.
 	suffix string
+	// turnedOff caches turnedOffFiles.
+	turnedOff sync.Map
 }
 
 func (p *project) bundle(entry *source, options Options, module bool) (*Unit, error) {
@@ -87,17 +93,13 @@ func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	loaded, suffix := b.entrySource, b.suffix
 	switch {
 	case args.Path == b.entry:
-		if !known {
-			loader = api.LoaderJS
-		}
+		loader = cmp.Or(loader, api.LoaderJS)
+	case b.isTurnedOff(args.Path):
+		return api.OnLoadResult{}, nil
 	case !known:
 		return api.OnLoadResult{}, errors.New("cannot import " + b.shown(args.Path) + ": it is not JavaScript, TypeScript, JSON or text")
 	default:
 		data, err := os.ReadFile(args.Path)
-		if errors.Is(err, os.ErrNotExist) {
-			// It is a module that a package's "browser" field turns off.
-			return api.OnLoadResult{}, nil
-		}
 		if err == nil {
 			loaded, err = b.add(args.Path, data)
 		}
@@ -111,6 +113,34 @@ func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		contents = withoutSourceMap(contents) + suffix
 	}
 	return api.OnLoadResult{Contents: &contents, Loader: loader, ResolveDir: filepath.Dir(args.Path)}, nil
+}
+
+// isTurnedOff reports whether the "browser" field of a file's package maps it to false. esbuild makes
+// such a file empty, but does not tell its plugins.
+func (b *bundler) isTurnedOff(path string) bool {
+	stem := strings.TrimSuffix(path, filepath.Ext(path))
+	return slices.ContainsFunc(b.turnedOffFiles(filepath.Dir(path)), func(off string) bool { return off == path || off == stem })
+}
+
+func (b *bundler) turnedOffFiles(directory string) []string {
+	if cached, ok := b.turnedOff.Load(directory); ok {
+		return cached.([]string)
+	}
+	var files []string
+	var manifest struct{ Browser map[string]any }
+	if data, err := os.ReadFile(filepath.Join(directory, "package.json")); err != nil {
+		if parent := filepath.Dir(directory); parent != directory {
+			files = b.turnedOffFiles(parent)
+		}
+	} else if json.Unmarshal(data, &manifest) == nil {
+		for name, replacement := range manifest.Browser {
+			if replacement == false && strings.Contains(name, ".") {
+				files = append(files, filepath.Join(directory, name))
+			}
+		}
+	}
+	b.turnedOff.Store(directory, files)
+	return files
 }
 
 // withoutSourceMap keeps esbuild from following a package's own map, to files that it may not ship.

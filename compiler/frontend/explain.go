@@ -76,7 +76,7 @@ func (b *bundler) explain(messages []api.Message) error {
 		} else if !strings.HasPrefix(specifier, ".") && !strings.HasPrefix(specifier, "/") && len(failure.Notes) == 0 {
 			failure.Message += " in any node_modules; is the package installed?"
 		}
-		if chain := b.importChain(messages, first.Location.File); len(chain) > 0 {
+		if chain := b.importChain(messages, first.Location.File); len(chain) > 1 {
 			failure.Notes = append(failure.Notes, "import chain: "+strings.Join(append(chain, specifier), " -> "))
 		}
 	}

@@ -50,7 +50,10 @@ func newSource(name, path string, data []byte) (*source, error) {
 			}
 		}
 	}
-	return s, nil
+	if strings.HasSuffix(name, ".txt") {
+		return s, nil
+	}
+	return s, s.checkNesting()
 }
 
 func looksLikeUTF16(data []byte) bool {

@@ -1,0 +1,192 @@
+package frontend
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Both parsers and the compiler recurse, and Go cannot recover from a full stack. So a file is
+// measured first, by a scan that knows only brackets, quotes and where statements end. It may misread
+// JSX text or a regular expression, which costs it a few levels either way.
+const (
+	// maxBrackets is how many brackets may be open at once.
+	maxBrackets = 1000
+	// maxChain is how many tokens may be part of unfinished expressions and statements, as in a + b + c.
+	maxChain = 200_000
+	// maxLevels bounds what nests without brackets, such as !!a, a = b = c and else if. Each such
+	// token takes its share of maxChain.
+	maxLevels = 4000
+)
+
+// bracket is an open bracket, or the file itself.
+type bracket struct {
+	// chain is the number of unfinished tokens outside it.
+	chain int
+	// header is true for the parenthesis after if, for or while; template for a ${.
+	header, template bool
+}
+
+type nestingScanner struct {
+	text   string
+	offset int
+	open   []bracket
+	chain  int
+	// afterValue says that the last token could end an expression, and afterBreak that it could end
+	// a statement. lastWord is that token, if it was a word.
+	afterValue, afterBreak, afterSemicolon bool
+	lastWord                               string
+}
+
+func (s *source) checkNesting() error {
+	scanner := nestingScanner{text: s.text, open: []bracket{{}}}
+	for scanner.skipSpace(); scanner.offset < len(s.text); scanner.skipSpace() {
+		start := scanner.offset
+		scanner.token()
+		if len(scanner.open) > maxBrackets+1 {
+			return s.errorAt(start, fmt.Sprintf("this is nested too deeply: the limit is %d levels", maxBrackets))
+		}
+		if scanner.chain > maxChain {
+			return s.errorAt(start, fmt.Sprintf("this statement is too complex: the limit is %d tokens, or about %d levels", maxChain, maxLevels))
+		}
+	}
+	return nil
+}
+
+func (s *nestingScanner) skipPast(end string, from int) {
+	if length := strings.Index(s.text[from:], end); length >= 0 {
+		s.offset = from + length + len(end)
+	} else {
+		s.offset = len(s.text)
+	}
+}
+
+func (s *nestingScanner) skipSpace() {
+	for s.offset < len(s.text) {
+		switch rest := s.text[s.offset:]; {
+		case rest[0] <= ' ':
+			s.afterBreak = s.afterBreak || s.afterValue && (rest[0] == '\n' || rest[0] == '\r')
+			s.offset++
+		case strings.HasPrefix(rest, "//"):
+			for s.offset < len(s.text) && s.text[s.offset] != '\n' && s.text[s.offset] != '\r' {
+				s.offset++
+			}
+		case strings.HasPrefix(rest, "/*"):
+			s.skipPast("*/", s.offset+2)
+		default:
+			return
+		}
+	}
+}
+
+func isWordByte(b byte) bool {
+	return b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || b == '_' || b == '$' || b >= 0x80
+}
+
+func (s *nestingScanner) token() {
+	start, first := s.offset, s.text[s.offset]
+	s.offset++
+	word := ""
+	if isWordByte(first) {
+		for s.offset < len(s.text) && isWordByte(s.text[s.offset]) {
+			s.offset++
+		}
+		word = s.text[start:s.offset]
+	}
+	inner := s.open[len(s.open)-1]
+	if first == ',' || word == "case" || s.afterBreak && word != "else" && (word != "" || s.afterSemicolon || first == '{') {
+		s.chain = inner.chain
+	}
+	if s.nests(start, word) {
+		s.chain += maxChain / maxLevels
+	} else {
+		s.chain++
+	}
+
+	afterValue, lastWord := s.afterValue, s.lastWord
+	s.afterValue, s.afterBreak, s.lastWord = word != "" && !takesOperand(word), first == ';', word
+	s.afterSemicolon = first == ';'
+	switch first {
+	case '(', '[', '{':
+		s.open = append(s.open, bracket{chain: s.chain, header: isHeader(lastWord)})
+	case ')', ']', '}':
+		if len(s.open) > 1 {
+			s.open, s.chain = s.open[:len(s.open)-1], inner.chain
+		}
+		s.afterValue, s.afterBreak = !inner.header, first == '}'
+		if inner.template {
+			s.template()
+		}
+	case '`':
+		s.template()
+	case '"', '\'':
+		s.quoted(first)
+	case '/':
+		if !afterValue && (start == 0 || s.text[start-1] != '<') {
+			s.quoted(first)
+		}
+	}
+}
+
+// nests reports whether what follows the token at start is a level deeper.
+func (s *nestingScanner) nests(start int, word string) bool {
+	rest := s.text[start:]
+	switch rest[0] {
+	case '=':
+		return !strings.HasPrefix(rest, "==") && (start == 0 || !strings.Contains("=!", s.text[start-1:start]))
+	case '!', '~', '+', '-':
+		return !s.afterValue
+	case '<':
+		return !strings.HasPrefix(rest, "</")
+	case ':':
+		return true
+	case '*':
+		return strings.HasPrefix(rest, "**")
+	}
+	return isHeader(word) || word != "else" && takesOperand(word)
+}
+
+func isHeader(word string) bool { return word == "if" || word == "for" || word == "while" }
+
+func takesOperand(word string) bool {
+	switch word {
+	case "return", "typeof", "void", "delete", "new", "in", "instanceof", "case", "throw", "yield", "await", "do", "else":
+		return true
+	}
+	return false
+}
+
+// quoted skips a string or a regular expression, or else the rest of the line.
+func (s *nestingScanner) quoted(quote byte) {
+	s.afterValue = true
+	for inClass := false; s.offset < len(s.text) && s.text[s.offset] != '\n'; {
+		next := s.text[s.offset]
+		s.offset++
+		switch {
+		case next == '\\':
+			s.offset++
+		case next == quote && !inClass:
+			return
+		case quote == '/' && (next == '[' || next == ']'):
+			inClass = next == '['
+		}
+	}
+}
+
+// template skips a template's text, to its end or into a substitution.
+func (s *nestingScanner) template() {
+	s.afterValue, s.afterBreak = true, false
+	for s.offset < len(s.text) {
+		next := s.text[s.offset]
+		s.offset++
+		switch {
+		case next == '\\':
+			s.offset++
+		case next == '`':
+			return
+		case next == '$' && strings.HasPrefix(s.text[s.offset:], "{"):
+			s.offset++
+			s.open, s.afterValue = append(s.open, bracket{chain: s.chain, template: true}), false
+			return
+		}
+	}
+}
