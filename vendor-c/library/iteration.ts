@@ -1,6 +1,7 @@
 // The iteration protocol, for all but plain arrays, which the interpreter walks itself.
 import { getMethod } from "./abstract";
 import { generatorNext, generatorStep } from "./generator";
+import { stringIteratorNext, stringIteratorStep } from "./string";
 
 export interface IteratorRecord {
   /** Undefined once the iterator has ended or thrown. */
@@ -30,6 +31,9 @@ function chooseStep(iterator: Value, next: Value): IteratorRecord["step"] {
   switch ($classOf(iterator)) {
     case JS_CLASS_GENERATOR:
       if (next === generatorNext) return generatorStep;
+      break;
+    case JS_CLASS_STRING_ITERATOR:
+      if (next === stringIteratorNext) return stringIteratorStep;
       break;
   }
   return protocolStep;
