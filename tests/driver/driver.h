@@ -39,7 +39,8 @@ void session_limit(Session *session, uint32_t polls);
 /* Prints a message and exits with status 2. */
 _Noreturn void driver_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* These two return the exit status. */
+/* These return the exit status. */
+int check_api(const Settings *settings, Image first, Image second);
 int fail_each_allocation(const Settings *settings, Image image);
 int run_mutations(const Settings *settings, Image image, uint32_t first, uint32_t count);
 

@@ -15,7 +15,8 @@ static const char usage[] =
     "  --stats       print memory figures on stderr\n"
     "  --fail-each   rerun with each allocation failing in turn (needs -DKILN_STRESS)\n"
     "  --mutate N    run N damaged copies of the image, printing each one's number first\n"
-    "  --first N     the number of the first damaged copy";
+    "  --first N     the number of the first damaged copy\n"
+    "  --check-api SECOND.kbc  test the C API with api_first.js's image and api_second.js's";
 
 void driver_fail(const char *format, ...) {
     va_list arguments;
@@ -74,7 +75,7 @@ int main(int argc, char **argv) {
     Settings settings = {.heap_size = 64 << 20};
     bool stats = false, fail_each = false;
     uint32_t mutations = 0, first_mutation = 0;
-    const char *path = NULL;
+    const char *path = NULL, *second_path = NULL;
     for (int i = 1; i < argc; i++) {
         const char *word = argv[i];
         if (!strcmp(word, "--heap"))
@@ -85,6 +86,8 @@ int main(int argc, char **argv) {
             mutations = parse_size(word, argv[++i]);
         else if (!strcmp(word, "--first"))
             first_mutation = parse_size(word, argv[++i]);
+        else if (!strcmp(word, "--check-api") && i + 1 < argc)
+            second_path = argv[++i];
         else if (!strcmp(word, "--stress"))
             settings.stress = true;
         else if (!strcmp(word, "--stats"))
@@ -106,9 +109,17 @@ int main(int argc, char **argv) {
     /* A crash must not lose what was printed before it. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     Image image = read_image(path);
-    int status = fail_each   ? fail_each_allocation(&settings, image)
-                 : mutations ? run_mutations(&settings, image, first_mutation, mutations)
-                             : run_once(&settings, image, stats);
+    Image second = second_path ? read_image(second_path) : (Image){NULL, 0};
+    int status;
+    if (second_path)
+        status = check_api(&settings, image, second);
+    else if (fail_each)
+        status = fail_each_allocation(&settings, image);
+    else if (mutations)
+        status = run_mutations(&settings, image, first_mutation, mutations);
+    else
+        status = run_once(&settings, image, stats);
+    free((void *)second.bytes);
     free((void *)image.bytes);
     return status;
 }

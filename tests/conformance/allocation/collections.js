@@ -1,0 +1,14 @@
+const list = Array.from({ length: 12 }, (_, i) => (i * 7) % 12);
+list.unshift(0.5);
+list.splice(2, 1, 20, 21);
+const sorted = list.concat([[30], 31]).flat().sort((a, b) => b - a);
+const sparse = [1];
+sparse[100000] = 2;
+const index = new Map(sorted.map((value) => [{ value }, value]));
+const seen = new Set([...index.values()].map((value) => value % 5));
+const notes = new WeakMap();
+for (const key of index.keys()) notes.set(key, `n${key.value}`);
+const samples = new Float32Array(sorted).subarray(2).map((value) => value / 2);
+new DataView(samples.buffer).setUint16(0, 1);
+console.log(sorted.slice(0, 4).join(), Object.keys(sparse).join(), seen.size, samples[1]);
+console.log(notes.get(index.keys().next().value), { list: [1, { deep: new Set([2]) }] });

@@ -1,0 +1,10 @@
+let line = "";
+for (let i = 0; i < 12; i++) line += `${i * 0.25}°,`;
+const fields = line.slice(0, -1).split(",").map(parseFloat);
+const message = JSON.stringify({ unit: "€", fields, nested: [{ ok: true }] }, null, 1);
+const copy = JSON.parse(message, (key, value) => (key === "ok" ? "yes" : value));
+const { groups } = /(?<whole>\d+)\.(?<part>\d+)/.exec(line);
+console.log(copy.nested[0].ok, groups.part, message.length, "ßé".toUpperCase().padEnd(6, "·"));
+console.log(line.replace(/(\d)\.5°/g, (all, digit) => digit + "½").substring(0, 24));
+console.log(encodeURIComponent("a €"), (1234.5678).toFixed(2), String(2n ** 80n + 1n));
+console.log(new Date(86400e3).toISOString(), [..."a😀"].length);
