@@ -162,6 +162,8 @@ func (w *world) property(e *entry, private bool) (*property, bool) {
 		made.value = textWord(e.text)
 	case "PROP_NULL":
 		made.value = null
+	case "PROP_TRUE":
+		made.value = word{number: uint32(isa.True)}
 	case "PROP_UNDEFINED":
 	case "SYMBOL":
 		made.value = w.symbol(e.at, e.name)

@@ -20,7 +20,7 @@ const uint8_t kn_class_fields[JS_CLASS_USER] = {
     /* The trace. */
     [JS_CLASS_ERROR... JS_CLASS_INTERNAL_ERROR] = 1,
 
-    [JS_CLASS_MAP... JS_CLASS_WEAK_SET] = 2,
+    [JS_CLASS_MAP... JS_CLASS_WEAK_SET] = 5,
 
     /* The JSPromiseStateEnum, then the result once it is settled. */
     [JS_CLASS_PROMISE] = 3,

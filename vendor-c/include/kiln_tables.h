@@ -21,6 +21,7 @@ enum {
     JS_DEF_LIBRARY_GETSET,
     JS_DEF_ALIAS,
     JS_DEF_SYMBOL,
+    JS_DEF_PROP_TRUE,
 };
 
 /* The `flags` of a JS_PROP_*_DEF. With 0 the property is read-only and not enumerable. Functions,
@@ -95,6 +96,7 @@ struct JSClassDef {
 /* The value at a path from a name in the library, such as "ArrayPrototype.values". A private
  * function, or an export in no table, takes the name of its first alias in an object. */
 #define JS_PROP_ALIAS_DEF(key, path, attributes) {JS_DEF_ALIAS, key, attributes, .text = path}
+#define JS_PROP_TRUE_DEF(key, attributes) {JS_DEF_PROP_TRUE, key, attributes}
 /* The well-known symbol of this name. */
 #define JS_PROP_SYMBOL_DEF(key) {JS_DEF_SYMBOL, key}
 /* An object that inherits from a name in the library, or from "null". With a class id other than

@@ -22,13 +22,22 @@ export function resultValue(result: Value): Value {
   return checkIteratorResult(result).done ? $hole : result.value;
 }
 
-function protocolStep(iterator: Value, next: Value): Value {
+export function protocolStep(iterator: Value, next: Value): Value {
   return resultValue($call(next, iterator));
 }
 
 /** A built-in iterator with its own `next` can be stepped without making result objects. */
 function chooseStep(iterator: Value, next: Value): IteratorRecord["step"] {
   switch ($classOf(iterator)) {
+    case JS_CLASS_ARRAY_ITERATOR:
+      if (next === originalArrayNext) return stepArrayIterator;
+      break;
+    case JS_CLASS_MAP_ITERATOR:
+      if (next === originalMapNext) return stepCollectionIterator;
+      break;
+    case JS_CLASS_SET_ITERATOR:
+      if (next === originalSetNext) return stepCollectionIterator;
+      break;
     case JS_CLASS_GENERATOR:
       if (next === generatorNext) return generatorStep;
       break;

@@ -1,0 +1,441 @@
+/* Array, and the methods that have a fast path on dense arrays. Each falls back to its general
+ * version in the library before any side effect. That includes an object as a position, because
+ * converting it could change the array. */
+#include "array.h"
+
+static void move_array_items(JSValue *target, const JSValue *source, uint32_t count) {
+    if (target < source) {
+        for (const JSValue *end = source + count; source != end;)
+            *target++ = *source++;
+    } else {
+        for (const JSValue *from = source + count; from != source;)
+            target[--count] = *--from;
+    }
+}
+
+KN_INLINE void set_dense_length(JSContext *ctx, JSValue array, uint32_t length) {
+    KN_CELL(KnArray, array)->length = kn_int((int32_t)length);
+}
+
+/* Whether ArraySpeciesCreate would make a plain array, unobserved. */
+KN_INLINE bool has_array_species(JSContext *ctx, JSValue value) {
+    return kn_is_plain_array(ctx, value) && kn_is_pristine(ctx, KN_ROM(ArrayPrototype)) &&
+           kn_is_pristine(ctx, KN_ROM(Array));
+}
+
+/* `array` points at a root. */
+static JSValue copy_dense_range(JSContext *ctx, const JSValue *array, uint32_t start,
+                                uint32_t count) {
+    JSValue copy = kn_new_array(ctx, count);
+    if (copy == JS_EXCEPTION)
+        return copy;
+    move_array_items(kn_array_items(ctx, copy), kn_array_items(ctx, *array) + start, count);
+    set_dense_length(ctx, copy, count);
+    kn_charge_elements(ctx, count);
+    return copy;
+}
+
+/* Replaces `removed` elements from `start` on with `items`. `array` and `items` point at roots. */
+static int replace_dense_range(JSContext *ctx, const JSValue *array, uint32_t start,
+                               uint32_t removed, const JSValue *items, uint32_t added) {
+    uint32_t length = kn_array_length(ctx, *array);
+    uint32_t new_length = length - removed + added;
+    uint32_t after = length - start - removed;
+    if (added < removed && start < after) {
+        JSValue *elements = kn_array_items(ctx, *array);
+        move_array_items(elements + (removed - added), elements, start);
+        kn_array_drop_front(ctx, *array, removed - added);
+        kn_charge_elements(ctx, start);
+    } else if (added != removed) {
+        if (new_length > kn_count(ctx, KN_CELL(KnArray, *array)->elements) &&
+            kn_array_reserve(ctx, *array, new_length + length / 4) < 0)
+            return -1;
+        JSValue *gap = kn_array_items(ctx, *array) + start;
+        move_array_items(gap + added, gap + removed, after);
+        kn_charge_elements(ctx, after);
+        if (added < removed)
+            kn_array_truncate(ctx, *array, new_length);
+        else
+            set_dense_length(ctx, *array, new_length);
+    }
+    move_array_items(kn_array_items(ctx, *array) + start, items, added);
+    return 0;
+}
+
+int kn_range_arguments(JSContext *ctx, JSValue *arguments, uint32_t length, uint32_t *start,
+                       uint32_t *end) {
+    if (kn_array_position(ctx, &arguments[0], length, 0, start) < 0 ||
+        kn_array_position(ctx, &arguments[1], length, length, end) < 0)
+        return -1;
+    if (*end < *start)
+        *end = *start;
+    return 0;
+}
+
+/* ---- Creation ---- */
+
+/* ArrayCreate. A length that the heap could not fill makes a sparse array. */
+static JSValue new_array_of_length(JSContext *ctx, JSValue length) {
+    uint32_t count = length >> 1;
+    if (JS_IsInt(length) && count <= KN_MAX_COUNT && count <= ctx->heap_size / 5) {
+        JSValue array = kn_new_array(ctx, count);
+        if (array != JS_EXCEPTION)
+            set_dense_length(ctx, array, count);
+        return array;
+    }
+    return kn_tail_call(ctx, KN_ROM(newLongArray), JS_UNDEFINED, 1, length);
+}
+
+KN_NATIVE(js_array_constructor) {
+    argc &= ~FRAME_CF_CTOR;
+    if (argc == 1 && kn_is_number(ctx, argv[0]))
+        return new_array_of_length(ctx, argv[0]);
+    return kn_new_array_from(ctx, argv, (uint32_t)argc);
+}
+
+/* (original, length): ArraySpeciesCreate. */
+KN_NATIVE(js_array_create_like) {
+    if (has_array_species(ctx, argv[0]))
+        return new_array_of_length(ctx, argv[1]);
+    return kn_fall_back(ctx, KN_ROM(createArrayOfSpecies));
+}
+
+KN_NATIVE(js_array_is_array) {
+    int class_id = kn_class_of(ctx, argv[0]);
+    if (class_id == JS_CLASS_PROXY)
+        return kn_fall_back(ctx, KN_ROM(isArray));
+    return JS_NewBool(class_id == JS_CLASS_ARRAY || class_id == JS_CLASS_SPARSE_ARRAY);
+}
+
+KN_NATIVE(js_get_species) {
+    return *this_val;
+}
+
+/* ---- Adding and removing ---- */
+
+static KN_NOINLINE KN_NATIVE(push_and_grow) {
+    if (!kn_is_fast_array(ctx, *this_val))
+        return kn_fall_back(ctx, KN_ROM(arrayPush));
+    for (int i = 0; i < argc; i++) {
+        if (kn_array_append(ctx, *this_val, argv[i]) < 0)
+            return JS_EXCEPTION;
+    }
+    return KN_CELL(KnArray, *this_val)->length;
+}
+
+KN_NATIVE(js_array_push) {
+    if (KN_LIKELY(argc == 1 && kn_is_plain_array(ctx, *this_val))) {
+        KnArray *array = KN_CELL(KnArray, *this_val);
+        uint32_t length = array->length >> 1;
+        if (KN_LIKELY(length < kn_count(ctx, array->elements))) {
+            kn_items(ctx, array->elements)[length] = argv[0];
+            return array->length += kn_int(1);
+        }
+    }
+    return push_and_grow(ctx, this_val, argc, argv);
+}
+
+KN_INLINE JSValue hole_as_undefined(JSValue item) {
+    return item == KN_HOLE ? JS_UNDEFINED : item;
+}
+
+KN_NATIVE(js_array_pop) {
+    if (!kn_is_fast_array(ctx, *this_val))
+        return kn_fall_back(ctx, KN_ROM(arrayPop));
+    KnArray *array = KN_CELL(KnArray, *this_val);
+    if (array->length == 0)
+        return JS_UNDEFINED;
+    array->length -= kn_int(1);
+    JSValue *last = kn_items(ctx, array->elements) + (array->length >> 1);
+    JSValue item = *last;
+    *last = KN_HOLE;
+    return hole_as_undefined(item);
+}
+
+KN_NATIVE(js_array_shift) {
+    if (!kn_is_fast_array(ctx, *this_val))
+        return kn_fall_back(ctx, KN_ROM(arrayShift));
+    if (kn_array_length(ctx, *this_val) == 0)
+        return JS_UNDEFINED;
+    JSValue item = kn_array_items(ctx, *this_val)[0];
+    kn_array_drop_front(ctx, *this_val, 1);
+    return hole_as_undefined(item);
+}
+
+KN_NATIVE(js_array_unshift) {
+    if (!kn_is_fast_array(ctx, *this_val))
+        return kn_fall_back(ctx, KN_ROM(arrayUnshift));
+    if (replace_dense_range(ctx, this_val, 0, 0, argv, (uint32_t)argc) < 0)
+        return JS_EXCEPTION;
+    return KN_CELL(KnArray, *this_val)->length;
+}
+
+KN_NATIVE(js_array_splice) {
+    if (!has_array_species(ctx, *this_val) || kn_is_object(ctx, argv[0]) ||
+        kn_is_object(ctx, argv[1]))
+        return kn_fall_back(ctx, KN_ROM(arraySplice));
+    uint32_t length = kn_array_length(ctx, *this_val), start;
+    int32_t wanted = argc == 1 ? INT32_MAX : 0;
+    if (kn_array_position(ctx, &argv[0], length, 0, &start) < 0 ||
+        (argc > 1 && kn_integer_argument(ctx, &argv[1], &wanted) < 0))
+        return JS_EXCEPTION;
+    uint32_t removed = wanted < 0 ? 0 : (uint32_t)wanted;
+    if (removed > length - start)
+        removed = length - start;
+    argv[0] = copy_dense_range(ctx, this_val, start, removed);
+    uint32_t added = argc > 2 ? (uint32_t)argc - 2 : 0;
+    if (argv[0] == JS_EXCEPTION ||
+        replace_dense_range(ctx, this_val, start, removed, argv + 2, added) < 0)
+        return JS_EXCEPTION;
+    return argv[0];
+}
+
+/* ---- Copying ---- */
+
+KN_NATIVE(js_array_slice) {
+    if (!has_array_species(ctx, *this_val) || kn_is_object(ctx, argv[0]) ||
+        kn_is_object(ctx, argv[1]))
+        return kn_fall_back(ctx, KN_ROM(arraySlice));
+    uint32_t start, end;
+    if (kn_range_arguments(ctx, argv, kn_array_length(ctx, *this_val), &start, &end) < 0)
+        return JS_EXCEPTION;
+    return copy_dense_range(ctx, this_val, start, end - start);
+}
+
+/* How many elements a value adds to a concatenation; over KN_MAX_COUNT if C cannot tell. */
+static uint32_t concatenated_length(JSContext *ctx, JSValue value) {
+    if (!kn_is_object(ctx, value))
+        return 1;
+    int class_id = kn_shape(ctx, value)->class_id;
+    if (class_id == JS_CLASS_SPARSE_ARRAY ||
+        kn_peek(ctx, value, KN_ROM(symbolIsConcatSpreadable)) != JS_UNDEFINED)
+        return KN_MAX_COUNT + 1;
+    return class_id == JS_CLASS_ARRAY ? kn_array_length(ctx, value) : 1;
+}
+
+KN_NATIVE(js_array_concat) {
+    uint32_t total =
+        has_array_species(ctx, *this_val) ? concatenated_length(ctx, *this_val) : UINT32_MAX;
+    for (int i = 0; i < argc && total <= KN_MAX_COUNT; i++)
+        total += concatenated_length(ctx, argv[i]);
+    if (total > KN_MAX_COUNT)
+        return kn_fall_back(ctx, KN_ROM(arrayConcat));
+    JSValue result = kn_new_array(ctx, total);
+    if (result == JS_EXCEPTION)
+        return result;
+    JSValue *target = kn_array_items(ctx, result);
+    for (int i = -1; i < argc; i++) {
+        JSValue part = i < 0 ? *this_val : argv[i];
+        if (kn_class_of(ctx, part) == JS_CLASS_ARRAY) {
+            uint32_t count = kn_array_length(ctx, part);
+            move_array_items(target, kn_array_items(ctx, part), count);
+            target += count;
+        } else {
+            *target++ = part;
+        }
+    }
+    set_dense_length(ctx, result, total);
+    kn_charge_elements(ctx, total);
+    return result;
+}
+
+/* ---- Changing in place ---- */
+
+KN_NATIVE(js_array_reverse) {
+    if (!kn_is_fast_array(ctx, *this_val))
+        return kn_fall_back(ctx, KN_ROM(arrayReverse));
+    uint32_t length = kn_array_length(ctx, *this_val);
+    JSValue *low = kn_array_items(ctx, *this_val), *high = low + length;
+    while (high - low > 1) {
+        JSValue item = *--high;
+        *high = *low;
+        *low++ = item;
+    }
+    kn_charge_elements(ctx, length);
+    return *this_val;
+}
+
+KN_NATIVE(js_array_fill) {
+    if (!kn_is_fast_array(ctx, *this_val) || kn_is_object(ctx, argv[1]) ||
+        kn_is_object(ctx, argv[2]))
+        return kn_fall_back(ctx, KN_ROM(arrayFill));
+    uint32_t start, end;
+    if (kn_range_arguments(ctx, argv + 1, kn_array_length(ctx, *this_val), &start, &end) < 0)
+        return JS_EXCEPTION;
+    JSValue *items = kn_array_items(ctx, *this_val), value = argv[0];
+    for (uint32_t i = start; i < end; i++)
+        items[i] = value;
+    kn_charge_elements(ctx, end - start);
+    return *this_val;
+}
+
+/* ---- Reading ---- */
+
+KN_NATIVE(js_array_at) {
+    if (!kn_is_fast_array(ctx, *this_val) || !JS_IsInt(argv[0]))
+        return kn_fall_back(ctx, KN_ROM(arrayAt));
+    uint32_t length = kn_array_length(ctx, *this_val);
+    int32_t relative = kn_int_value(argv[0]);
+    uint32_t index = (uint32_t)relative + (relative < 0 ? length : 0);
+    return index < length ? hole_as_undefined(kn_array_items(ctx, *this_val)[index]) : JS_UNDEFINED;
+}
+
+/* Only a native can tell an absent initial value from undefined without making an array. */
+KN_NATIVE(js_array_reduce) {
+    return kn_tail_call(ctx, KN_ROM(arrayReduce), *this_val, 2, argv[0],
+                        argc > 1 ? argv[1] : KN_HOLE);
+}
+
+/* The first item before `end` that is `wanted` by SameValueZero, or `end`. */
+static const JSValue *find_array_item(JSContext *ctx, const JSValue *item, const JSValue *end,
+                                      JSValue wanted) {
+    if (kn_equals_by_identity(ctx, wanted)) {
+        while (item != end && *item != wanted)
+            item++;
+        return item;
+    }
+    /* Equal strings have the same length, and equal boxed numbers the same header. */
+    uint32_t count = kn_count(ctx, wanted);
+    uint32_t atom = kn_is_atom(ctx, wanted) ? KN_STRING_ATOM : 0;
+    for (; item != end && *item != wanted; item++) {
+        if (!JS_IsPtr(*item))
+            continue;
+        uint32_t header = kn_header(ctx, *item);
+        if (header >> 8 == count && !(header & (atom | 1)) &&
+            kn_same_value_zero(ctx, *item, wanted))
+            break;
+    }
+    return item;
+}
+
+/* indexOf and includes. Zero has two forms, and the two disagree on NaN and on holes. */
+KN_NATIVE_MAGIC(js_array_search) {
+    JSValue wanted = argv[0];
+    bool includes = magic == KN_SEARCH_INCLUDES;
+    if (!kn_is_fast_array(ctx, *this_val) || (argv[1] != JS_UNDEFINED && !JS_IsInt(argv[1])) ||
+        wanted == JS_UNDEFINED)
+        return kn_fall_back(ctx, includes ? KN_ROM(arrayIncludes) : KN_ROM(arrayIndexOf));
+    uint32_t length = kn_array_length(ctx, *this_val), start;
+    kn_array_position(ctx, &argv[1], length, 0, &start);
+    const JSValue *items = kn_array_items(ctx, *this_val), *end = items + length;
+    const JSValue *found = items + start;
+    if (wanted == kn_int(0) || kn_is_double(ctx, wanted)) {
+        if (!includes && !kn_strictly_equal(ctx, wanted, wanted))
+            return kn_int(-1);
+        while (found != end && *found != wanted &&
+               !((*found == kn_int(0) || kn_is_double(ctx, *found)) &&
+                 kn_same_value_zero(ctx, *found, wanted)))
+            found++;
+    } else {
+        found = find_array_item(ctx, found, end, wanted);
+    }
+    kn_charge_elements(ctx, (uint32_t)(found - items) - start);
+    if (includes)
+        return JS_NewBool(found != end);
+    return kn_int(found != end ? (int32_t)(found - items) : -1);
+}
+
+KN_NATIVE(js_array_join) {
+    if (!kn_is_fast_array(ctx, *this_val) || kn_is_object(ctx, argv[0]))
+        return kn_fall_back(ctx, KN_ROM(arrayJoin));
+    if (argv[0] == JS_UNDEFINED)
+        argv[0] = kn_latin1_character(ctx, ',');
+    if (kn_string_argument(ctx, &argv[0]) < 0)
+        return JS_EXCEPTION;
+    uint32_t length = kn_array_length(ctx, *this_val);
+    if (length == 0)
+        return kn_empty_string(ctx);
+
+    /* Measure the strings first, so that joining only strings allocates once. */
+    uint32_t separator_length = kn_string_length(ctx, argv[0]);
+    uint64_t size = (uint64_t)separator_length * (length - 1);
+    uint32_t headers = separator_length ? kn_header(ctx, argv[0]) : 0;
+    bool only_strings = true;
+    const JSValue *items = kn_array_items(ctx, *this_val);
+    for (uint32_t i = 0; i < length; i++) {
+        if (kn_is_string(ctx, items[i])) {
+            size += kn_string_length(ctx, items[i]);
+            headers |= kn_header(ctx, items[i]);
+        } else if (kn_is_object(ctx, items[i])) {
+            return kn_fall_back(ctx, KN_ROM(arrayJoin));
+        } else {
+            only_strings = false;
+        }
+    }
+    kn_charge(ctx, length);
+    bool wide = headers & KN_STRING_WIDE;
+    uint32_t measured = size > KN_MAX_COUNT ? KN_MAX_COUNT + 1 : (uint32_t)size;
+
+    if (only_strings) {
+        JSValue result = kn_new_flat_string(ctx, measured, wide);
+        if (result == JS_EXCEPTION)
+            return result;
+        uint8_t *target = kn_flat_bytes(ctx, result);
+        KnText separator = kn_text(ctx, argv[0]);
+        items = kn_array_items(ctx, *this_val);
+        for (uint32_t i = 0; i < length; i++) {
+            if (i > 0 && separator_length > 0) {
+                kn_copy_text(target, wide, &separator, 0, separator_length);
+                target += separator_length << wide;
+            }
+            KnText text = kn_text(ctx, items[i]);
+            kn_copy_text(target, wide, &text, 0, text.length);
+            target += text.length << wide;
+        }
+        return result;
+    }
+
+    KN_BUILDER(builder);
+    kn_builder_reserve(ctx, &builder, measured, wide);
+    for (uint32_t i = 0; i < length && builder.storage != JS_EXCEPTION; i++) {
+        if (i > 0)
+            kn_append_value(ctx, &builder, argv[0]);
+        JSValue item = hole_as_undefined(kn_array_items(ctx, *this_val)[i]);
+        if (!kn_is_nullish(item))
+            kn_append_value(ctx, &builder, item);
+    }
+    return kn_builder_finish(ctx, &builder);
+}
+
+/* ---- For sort (library/array_sort.ts) ---- */
+
+/* A copy of a dense array that has no hole and no undefined, or else undefined. */
+KN_NATIVE(js_array_copy_if_packed) {
+    if (kn_class_of(ctx, argv[0]) != JS_CLASS_ARRAY)
+        return JS_UNDEFINED;
+    uint32_t length = kn_array_length(ctx, argv[0]);
+    const JSValue *items = kn_array_items(ctx, argv[0]);
+    for (uint32_t i = 0; i < length; i++) {
+        if (hole_as_undefined(items[i]) == JS_UNDEFINED)
+            return JS_UNDEFINED;
+    }
+    return copy_dense_range(ctx, &argv[0], 0, length);
+}
+
+/* (list, count): a copy of the first `count` items. */
+KN_NATIVE(js_array_copy_list_front) {
+    return copy_dense_range(ctx, &argv[0], 0, argv[1] >> 1);
+}
+
+/* (target, source, start, count), between lists that are long enough. */
+KN_NATIVE(js_array_copy_to_front) {
+    move_array_items(kn_array_items(ctx, argv[0]), kn_array_items(ctx, argv[1]) + (argv[2] >> 1),
+                     argv[3] >> 1);
+    return JS_UNDEFINED;
+}
+
+/* (array, list): if the array is still dense and as long as the list, it takes the list's items. */
+KN_NATIVE(js_array_overwrite) {
+    if (!kn_is_fast_array(ctx, argv[0]) ||
+        kn_array_length(ctx, argv[0]) != kn_array_length(ctx, argv[1]))
+        return JS_FALSE;
+    KN_CELL(KnArray, argv[0])->elements = KN_CELL(KnArray, argv[1])->elements;
+    return JS_TRUE;
+}
+
+/* The order of a sort without a comparator. */
+KN_NATIVE(js_array_compare_as_text) {
+    if (kn_string_argument(ctx, &argv[0]) < 0 || kn_string_argument(ctx, &argv[1]) < 0)
+        return JS_EXCEPTION;
+    return kn_int(kn_compare_strings(ctx, argv[0], argv[1]) < 0 ? -1 : 0);
+}
