@@ -48,10 +48,6 @@ export function regExpConstructor(pattern: Value, flags: Value): Value {
   return regexp;
 }
 
-export function regExpSpecies(this: Value): Value {
-  return this;
-}
-
 // ---- Text ----
 
 /** Escapes what would end a literal: a slash outside a class, or a line. */

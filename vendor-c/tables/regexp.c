@@ -3,7 +3,7 @@
 #include "../include/kiln_tables.h"
 
 static const JSPropDef js_regexp_statics[] = {
-    JS_LIBRARY_GETSET_DEF("[Symbol.species]", regExpSpecies, NULL),
+    JS_LIBRARY_GETSET_DEF("[Symbol.species]", returnThis, NULL),
     JS_CGETSET_DEF("$1", js_regexp_get_last_match, NULL),
     JS_CGETSET_DEF("$2", js_regexp_get_last_match, NULL),
     JS_CGETSET_DEF("$3", js_regexp_get_last_match, NULL),
