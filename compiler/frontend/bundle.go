@@ -49,20 +49,32 @@ type bundler struct {
 	options     Options
 	// suffix is added to the entry file.
 	suffix string
+	// relaxed has what is bundled in place of some files, by their names.
+	relaxed map[string]string
 	// turnedOff caches turnedOffFiles.
 	turnedOff sync.Map
 }
 
 func (p *project) bundle(entry *source, options Options, module bool) (*Unit, error) {
-	b := &bundler{project: p, entrySource: entry, options: options}
+	b := &bundler{project: p, entrySource: entry, options: options, relaxed: map[string]string{}}
 	if module && !options.Script && filepath.Ext(p.entry) != ".json" {
 		b.suffix = moduleMarker
 	}
 	result := api.Build(b.buildOptions())
+	assigned := b.relaxConstants(result.Errors)
+	if len(assigned) > 0 {
+		result = api.Build(b.buildOptions())
+	}
 	if len(result.Errors) > 0 {
 		return nil, b.explain(result.Errors)
 	}
-	return readBundle(result, entry.name, p.find)
+	unit, err := readBundle(result, entry.name, p.find)
+	if err == nil && len(assigned) > 0 {
+		if left := assigned.restore(unit); len(left) > 0 {
+			return nil, b.explain(left)
+		}
+	}
+	return unit, err
 }
 
 func (b *bundler) buildOptions() api.BuildOptions {
@@ -108,7 +120,7 @@ func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		}
 		suffix = ""
 	}
-	contents := loaded.text
+	contents := cmp.Or(b.relaxed[loaded.name], loaded.text)
 	if loader != api.LoaderText {
 		contents = withoutSourceMap(contents) + suffix
 	}
@@ -160,7 +172,7 @@ func readBundle(result api.BuildResult, entry string, find func(name string) *so
 		if filepath.Ext(output.Path) == ".map" {
 			encodedMap = output.Contents
 		} else {
-			unit.parsed = &source{name: "<bundler>", path: "<bundler>", text: string(output.Contents)}
+			unit.parsed = &source{name: "<bundler>", path: "<bundler>", text: withModuleNamespaces(string(output.Contents))}
 		}
 	}
 	var err error

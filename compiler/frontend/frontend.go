@@ -73,7 +73,7 @@ func LoadSource(name string, data []byte, options Options) (*Unit, error) {
 	needs := needsBundler
 	if isPlainJavaScript(name) {
 		var unit *Unit
-		if unit, needs, err = loadPlain(entry, options); unit != nil || err != nil {
+		if unit, needs, err = loadPlain(entry, options); needs == needsNothing {
 			return unit, err
 		}
 	}

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/grafana/sobek/ast"
+	"github.com/grafana/sobek/token"
 )
 
 type files map[string]string
@@ -48,7 +51,7 @@ func expect[T any](t *testing.T, want, got T) {
 
 // marks gives the position of each use of the name `mark`.
 func marks(unit *Unit) (positions []string) {
-	walk(unit.Program, func(node ast.Node) {
+	walk(unit.Program.Body, func(node ast.Node) {
 		if id, ok := node.(*ast.Identifier); ok && id.Name == "mark" {
 			positions = append(positions, unit.Position(id.Idx).String())
 		}
@@ -114,6 +117,7 @@ func TestPlainJavaScriptIsParsedAsWritten(t *testing.T) {
 	for text, options := range map[string]Options{
 		"":                                    {},
 		"const a = 1; a = 2; await 'import'":  {},
+		`'\033[0m'`:                           {},
 		"var await; function f() {} var f":    {Script: true},
 		"exports.a = require('only a name');": {Script: true},
 	} {
@@ -144,7 +148,7 @@ func TestBundlingKeepsNamesAndDeclarations(t *testing.T) {
 	expect(t, Export{Name: "N", Local: "Node2"}, unit.Exports[1])
 
 	var classes []string
-	walk(unit.Program, func(node ast.Node) {
+	walk(unit.Program.Body, func(node ast.Node) {
 		if class, ok := node.(*ast.ClassLiteral); ok && class.Name != nil {
 			classes = append(classes, unit.Name(class.Name))
 		}
@@ -175,6 +179,47 @@ func TestCommonJSEntry(t *testing.T) {
 	unit := files{"main.js": "module.exports = require('./b')", "b.js": "exports.b = mark"}.load(t, "main.js")
 	expect(t, []string{"b.js:1:13"}, marks(unit))
 	expect(t, []Export{{Name: "default", Local: "default"}}, unit.Exports)
+}
+
+func TestAssignedConstantsStayConstants(t *testing.T) {
+	unit := files{"a.ts": `export const a = [1] as const, { b = () => { const c = 1; return c } } = f();
+		b = 2;
+		for (const d of a) d++;
+		for (const e = 0; ; ) { let f = 'const g'; const g = f; g = e = f }`}.load(t, "a.ts")
+	var constant []bool
+	walk(unit.Program.Body, func(node ast.Node) {
+		switch node := node.(type) {
+		case *ast.LexicalDeclaration:
+			constant = append(constant, node.Token == token.CONST)
+		case *ast.ForLoopInitializerLexicalDecl:
+			constant = append(constant, node.LexicalDeclaration.Token == token.CONST)
+		case *ast.ForDeclaration:
+			constant = append(constant, node.IsConst)
+		}
+	})
+	expect(t, []bool{true, true, true, true, true, false, true}, constant)
+}
+
+func TestPropertyEscapes(t *testing.T) {
+	for pattern, want := range map[string]string{
+		`\p{ASCII}+`:                    `[\x00-\x7f]+`,
+		`[^a\P{ASCII}]`:                 "[^a\u0080-\U0010ffff]",
+		`\[\p{gc=Line_Separator}\\p{L}`: `\[[\u{2028}]\\p{L}`,
+		`\p{Script=Ogham}\p{Cs}`:        "[\u1680-\u169c]" + `[\u{d800}-\u{dfff}]`,
+		`\p{ASCII_Hex_Digit}`:           `[\x30-\x39\x41-\x46\x61-\x66]`,
+		`\p{Emoji}\p{L`:                 `\p{Emoji}\p{L`,
+	} {
+		expect(t, want, expandProperties(pattern))
+	}
+	upper := propertySpans("Lu")
+	for point := range rune(0x20000) {
+		_, found := slices.BinarySearchFunc(upper, point, func(s span, point rune) int {
+			return int(min(max(point, s.first), s.last) - point)
+		})
+		if found != unicode.IsUpper(point) {
+			t.Fatalf("%U is misplaced", point)
+		}
+	}
 }
 
 func TestErrors(t *testing.T) {
@@ -225,6 +270,11 @@ node_modules/disk/index.js:1:9: error: "node:fs" is built into Node, and Kiln do
 a.js:1:8: error: cannot find "left-pad" in any node_modules; is the package installed?
   1 | import 'left-pad'
     |        ^`},
+		"constant of a lazy module": {"a.js", files{"a.js": "import('./b')", "b.js": "export const b = 1;\nb = 2"}, false, `
+b.js:2:1: error: Cannot assign to "b" because it is a constant
+  2 | b = 2
+    | ^
+  The symbol "b" was declared a constant here: b.js:1:14`},
 		"Latin-1": {"a.js", files{"a.js": "import './b'", "b.js": "'caf\xe9'"}, false, `
 b.js:1:5: error: byte 0xE9 is not valid UTF-8; save the file as UTF-8
   1 | 'caf�'
@@ -299,7 +349,7 @@ func FuzzLoadSource(f *testing.F) {
 			}
 			return
 		}
-		walk(unit.Program, func(node ast.Node) {
+		walk(unit.Program.Body, func(node ast.Node) {
 			if id, ok := node.(*ast.Identifier); ok && (unit.Position(id.Idx).Column < 1 || unit.Name(id) == "" && id.Name != "") {
 				t.Errorf("%s is called %q at %v", id.Name, unit.Name(id), unit.Position(id.Idx))
 			}

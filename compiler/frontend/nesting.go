@@ -24,6 +24,8 @@ type bracket struct {
 	chain int
 	// header is true for the parenthesis after if, for or while; template for a ${.
 	header, template bool
+	// constant is the end of the last const keyword that is directly in this bracket or one around it.
+	constant int
 }
 
 type nestingScanner struct {
@@ -37,9 +39,10 @@ type nestingScanner struct {
 	lastWord                               string
 }
 
+func newScanner(text string) *nestingScanner { return &nestingScanner{text: text, open: []bracket{{}}} }
+
 func (s *source) checkNesting() error {
-	scanner := nestingScanner{text: s.text, open: []bracket{{}}}
-	for scanner.skipSpace(); scanner.offset < len(s.text); scanner.skipSpace() {
+	for scanner := newScanner(s.text); scanner.more(); {
 		start := scanner.offset
 		scanner.token()
 		if len(scanner.open) > maxBrackets+1 {
@@ -60,7 +63,8 @@ func (s *nestingScanner) skipPast(end string, from int) {
 	}
 }
 
-func (s *nestingScanner) skipSpace() {
+// more skips to the next token, if there is one.
+func (s *nestingScanner) more() bool {
 	for s.offset < len(s.text) {
 		switch rest := s.text[s.offset:]; {
 		case rest[0] <= ' ':
@@ -73,9 +77,10 @@ func (s *nestingScanner) skipSpace() {
 		case strings.HasPrefix(rest, "/*"):
 			s.skipPast("*/", s.offset+2)
 		default:
-			return
+			return true
 		}
 	}
+	return false
 }
 
 func isWordByte(b byte) bool {
@@ -92,6 +97,9 @@ func (s *nestingScanner) token() {
 		}
 		word = s.text[start:s.offset]
 	}
+	if word == "const" && s.lastWord != "as" && !strings.HasSuffix(s.text[:start], ".") {
+		s.open[len(s.open)-1].constant = s.offset
+	}
 	inner := s.open[len(s.open)-1]
 	if first == ',' || word == "case" || s.afterBreak && word != "else" && (word != "" || s.afterSemicolon || first == '{') {
 		s.chain = inner.chain
@@ -107,7 +115,7 @@ func (s *nestingScanner) token() {
 	s.afterSemicolon = first == ';'
 	switch first {
 	case '(', '[', '{':
-		s.open = append(s.open, bracket{chain: s.chain, header: isHeader(lastWord)})
+		s.open = append(s.open, bracket{chain: s.chain, header: isHeader(lastWord), constant: inner.constant})
 	case ')', ']', '}':
 		if len(s.open) > 1 {
 			s.open, s.chain = s.open[:len(s.open)-1], inner.chain

@@ -3,6 +3,7 @@ package frontend
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -40,11 +41,11 @@ func loadPlain(entry *source, options Options) (*Unit, need, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, 0, err
+		return nil, needsNothing, err
 	case parseError == nil:
 		return &Unit{Program: program, File: entry.name, parsed: entry}, needsNothing, nil
 	case options.Script:
-		return nil, 0, parseError
+		return nil, needsNothing, parseError
 	}
 	// It is valid, in syntax that the parser lacks and esbuild lowers, such as decorators.
 	return nil, needsBundler, nil
@@ -77,7 +78,7 @@ func whatItNeeds(program *ast.Program, text string, options Options) need {
 	if !strings.Contains(text, "import") && !strings.Contains(text, "require") && !strings.Contains(text, "exports") {
 		return needs
 	}
-	walk(program, func(node ast.Node) {
+	walk(program.Body, func(node ast.Node) {
 		switch node := node.(type) {
 		case *ast.DynamicImportExpression:
 			needs = max(needs, needsBundler)
@@ -117,6 +118,12 @@ func checkEarlyErrors(entry *source, around wrapper) error {
 	result := api.Transform(around.prefix+entry.text+around.suffix, api.TransformOptions{
 		LogLevel: api.LogLevelSilent, MinifyWhitespace: true, LegalComments: api.LegalCommentsNone,
 	})
+	if around == moduleWrapper && !strings.Contains(entry.text, "use strict") {
+		// Old programs write "\033". It has one meaning, so only code that asks for strictness is refused.
+		result.Errors = slices.DeleteFunc(result.Errors, func(message api.Message) bool {
+			return strings.HasPrefix(message.Text, "Legacy octal escape sequences") && !strings.Contains(message.Text, "template")
+		})
+	}
 	if len(result.Errors) == 0 {
 		return nil
 	}

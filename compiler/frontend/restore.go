@@ -110,6 +110,20 @@ func (u *Unit) forgetVariables(first map[*ast.Binding]bool) {
 	})
 }
 
+// withModuleNamespaces extends the bundler's helper that fills in a namespace object. It adds no line,
+// so the source map holds.
+func withModuleNamespaces(bundle string) string {
+	const helper = `var __export = (target, all) => {
+  for (var name in all)
+    __defProp(target, name, { get: all[name], enumerable: true });`
+	addition := ` __defProp(Object.setPrototypeOf(target, null), Symbol.toStringTag, { value: "Module" });`
+	// What `export *` takes from CommonJS is added later.
+	if !strings.Contains(bundle, "\nvar __reExport = ") {
+		addition += " Object.preventExtensions(target);"
+	}
+	return strings.Replace(bundle, helper, helper+addition, 1)
+}
+
 // takeExports moves a bundle's export statements out of its tree. There are two forms: a list, and
 // the default export of a CommonJS entry file.
 func (u *Unit) takeExports() {

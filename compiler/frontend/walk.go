@@ -6,10 +6,10 @@ import (
 	"github.com/grafana/sobek/ast"
 )
 
-// walk visits every node that a pointer leads to, parents first. The parser has no visitor, and
+// walk visits every node that a pointer leads to from a node or a list of them, parents first. The parser has no visitor, and
 // reflection cannot fall behind its node types.
-func walk(program *ast.Program, visit func(ast.Node)) {
-	walkValue(reflect.ValueOf(program.Body), visit)
+func walk(root any, visit func(ast.Node)) {
+	walkValue(reflect.ValueOf(root), visit)
 }
 
 // declarationList is the type of a function's index of its var declarations, which are also in its body.
