@@ -1,0 +1,113 @@
+// Package compiler turns JavaScript and TypeScript into images. Its packages read in order:
+// frontend, lower (with resolve), passes over ssa, then bytecode and image. docs/compiler.md has
+// the design.
+package compiler
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/grafana/sobek/file"
+
+	"github.com/kiln/kiln/compiler/bytecode"
+	"github.com/kiln/kiln/compiler/frontend"
+	"github.com/kiln/kiln/compiler/image"
+	"github.com/kiln/kiln/compiler/lower"
+	"github.com/kiln/kiln/compiler/passes"
+	"github.com/kiln/kiln/compiler/ssa"
+)
+
+// Options change how a program is compiled. The zero value compiles a module, optimised.
+type Options struct {
+	// Script makes top-level var and function declarations globals, and has the main function
+	// return the completion value.
+	Script bool
+	// Eval is Script, with globals that can be deleted.
+	Eval bool
+	// NoOptimize runs only the passes that are needed.
+	NoOptimize bool
+	// Verify checks the intermediate form after every pass.
+	Verify bool
+	// Dump receives the intermediate form after the pass named DumpAfter, or after "all".
+	Dump      io.Writer
+	DumpAfter string
+}
+
+// CompileFile compiles the program at path, with all that it imports.
+func CompileFile(path string, options Options) (*image.Image, error) {
+	unit, err := frontend.LoadFile(path, frontend.Options{Script: options.Script || options.Eval})
+	if err != nil {
+		return nil, err
+	}
+	return CompileUnit(unit, options)
+}
+
+// CompileSource compiles source as if it were the file of that name.
+func CompileSource(name string, source []byte, options Options) (*image.Image, error) {
+	unit, err := frontend.LoadSource(name, source, frontend.Options{Script: options.Script || options.Eval})
+	if err != nil {
+		return nil, err
+	}
+	return CompileUnit(unit, options)
+}
+
+// CompileUnit compiles what the front end has loaded.
+func CompileUnit(unit *frontend.Unit, options Options) (*image.Image, error) {
+	var program *ssa.Program
+	var err error
+	if options.Script || options.Eval {
+		program, err = lower.Script(unit, options.Eval)
+	} else {
+		program, err = lower.Module(unit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	img, _, err := generate(unit, program, options)
+	return img, err
+}
+
+// Library is the part of the standard library that is written in TypeScript.
+type Library struct {
+	// Image has a main function that does nothing.
+	Image *image.Image
+	// Exports has the index of each exported function.
+	Exports map[string]int
+}
+
+// CompileLibrary compiles the modules in library. A free name in them is one of constants, an
+// intrinsic, or else an image.External.
+func CompileLibrary(library fs.FS, constants map[string]int32) (*Library, error) {
+	unit, err := frontend.LoadLibrary(library)
+	if err != nil {
+		return nil, err
+	}
+	program, err := lower.Library(unit, constants)
+	if err != nil {
+		return nil, err
+	}
+	img, indexes, err := generate(unit, program, Options{Verify: true})
+	if err != nil {
+		return nil, err
+	}
+	exports := make(map[string]int)
+	for name, f := range program.Exports {
+		exports[name] = indexes[f]
+	}
+	return &Library{img, exports}, nil
+}
+
+func generate(unit *frontend.Unit, program *ssa.Program, options Options) (*image.Image, map[*ssa.Func]int, error) {
+	err := passes.Run(program, passes.Options{
+		NoOptimize: options.NoOptimize, Verify: options.Verify, Dump: options.Dump, DumpAfter: options.DumpAfter,
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	img, indexes, err := bytecode.Generate(program)
+	if limit, ok := errors.AsType[*bytecode.LimitError](err); ok {
+		err = unit.Errorf(file.Idx(limit.Offset), "%s", limit)
+	}
+	return img, indexes, err
+}

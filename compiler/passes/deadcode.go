@@ -1,0 +1,41 @@
+package passes
+
+import "github.com/kiln/kiln/compiler/ssa"
+
+// removeDeadCode removes the values that no effect depends on.
+func removeDeadCode(f *ssa.Func) {
+	live := make([]bool, f.Values)
+	writers := make(map[*ssa.Value][]*ssa.Value)
+	var work []*ssa.Value
+	keep := func(v *ssa.Value) {
+		if v.Op != ssa.Const && !live[v.ID] {
+			live[v.ID] = true
+			work = append(work, v)
+		}
+	}
+	for _, v := range f.All {
+		if v.Op == ssa.SetSlot {
+			writers[v.Args[0]] = append(writers[v.Args[0]], v)
+		} else if v.Op.IsControl() || v.Effect() > ssa.Reads {
+			keep(v)
+		}
+	}
+	for len(work) > 0 {
+		v := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, arg := range v.Args {
+			keep(arg)
+		}
+		if v.Op == ssa.NewSlot {
+			for _, writer := range writers[v] {
+				keep(writer)
+			}
+		}
+	}
+	for _, v := range f.All {
+		if !live[v.ID] {
+			v.Remove()
+		}
+	}
+	f.Sweep()
+}
