@@ -6,6 +6,7 @@ import (
 	"github.com/grafana/sobek/ast"
 	"github.com/grafana/sobek/token"
 
+	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/compiler/isa"
 	"github.com/kiln/kiln/compiler/ssa"
@@ -42,7 +43,7 @@ func (l *lowerer) expression(e ast.Expression) *ssa.Value {
 		return l.number(e)
 	case *ast.RegExpLiteral:
 		l.offset = e.Idx
-		return l.runtime(isa.NewRegExp, ssa.StringValue(image.Text(e.Pattern)), ssa.StringValue(image.Text(e.Flags)))
+		return l.runtime(isa.NewRegExp, ssa.StringValue(image.Text(frontend.Pattern(e))), ssa.StringValue(image.Text(e.Flags)))
 	case *ast.TemplateLiteral:
 		return l.template(e)
 	case *ast.ArrayLiteral:

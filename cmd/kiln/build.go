@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kiln/kiln/compiler"
+	"github.com/kiln/kiln/internal/program"
+)
+
+func buildCommand() *cobra.Command {
+	var (
+		compile compiler.Options
+		output  string
+	)
+	command := &cobra.Command{
+		Use:     "build FILE",
+		Short:   "Compile a program to an image",
+		Example: "  kiln build app.ts -o app.kbc",
+		Args:    oneFile,
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			return program.Build(arguments[0], output, compile)
+		},
+	}
+	addCompilerFlags(command, &compile)
+	command.Flags().StringVarP(&output, "output", "o", "", "the image to write (default: FILE's name with .kbc, in this directory)")
+	return command
+}
+
+func addCompilerFlags(command *cobra.Command, options *compiler.Options) {
+	command.Flags().BoolVar(&options.Script, "script", false, "read FILE as a strict script instead of a module")
+	command.Flags().BoolVar(&options.NoOptimize, "no-optimize", false, "compile without the optimiser")
+}

@@ -1,0 +1,72 @@
+//go:build mage
+
+// Kiln's development tasks. Run one with `go tool mage NAME`.
+package main
+
+// This file imports nothing that uses cgo, so that romgen works while the ROM does not compile.
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/magefile/mage/sh"
+
+	"github.com/kiln/kiln/internal/generated"
+	"github.com/kiln/kiln/romgen"
+)
+
+const engine = "vendor-c"
+
+// Romgen generates the ROM from the C tables and the library.
+func Romgen() error {
+	files, err := romgen.Standard(os.DirFS(engine))
+	if err != nil {
+		return err
+	}
+	return generated.Files(files).Write(engine)
+}
+
+// Audit checks that the committed ROM and go.mod match their sources.
+func Audit() error {
+	files, err := romgen.Standard(os.DirFS(engine))
+	if err != nil {
+		return err
+	}
+	return errors.Join(generated.Files(files).Check(engine, "go tool mage romgen"), sh.RunV("go", "mod", "tidy", "-diff"))
+}
+
+// Test runs the tests. Those that lack a tool are skipped, unless CI is set.
+func Test() error {
+	return sh.RunV("go", "test", "-count=1", "./...")
+}
+
+// Lint checks the Go, C, JavaScript and TypeScript. It needs golangci-lint, clang-format and `npm ci`.
+func Lint() error {
+	formatted, err := tracked("*.c", "*.h", ":!*_generated.*", ":!*/testdata/*")
+	if err != nil {
+		return err
+	}
+	portable, err := tracked(engine+"/*.c", "ports/app/*.c", "tests/driver/*.c")
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, command := range [][]string{
+		{"golangci-lint", "run"},
+		slices.Concat([]string{"clang-format", "--dry-run", "--Werror"}, formatted),
+		slices.Concat([]string{"gcc", "-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-I" + engine + "/include"}, portable),
+		{"node_modules/.bin/oxlint", "--deny-warnings"},
+		{"node_modules/.bin/tsc", "--project", engine + "/library"},
+		{"node_modules/.bin/tsc", "--project", "examples"},
+	} {
+		failures = append(failures, sh.RunV(command[0], command[1:]...))
+	}
+	return errors.Join(failures...)
+}
+
+// tracked lists the files that match git's patterns, new ones included.
+func tracked(patterns ...string) ([]string, error) {
+	list, err := sh.Output("git", append([]string{"ls-files", "--cached", "--others", "--exclude-standard", "--"}, patterns...)...)
+	return strings.Split(list, "\n"), err
+}

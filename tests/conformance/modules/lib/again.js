@@ -1,0 +1,2 @@
+export * from "./counter.js";
+export { count as total } from "./counter.js";

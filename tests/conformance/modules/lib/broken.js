@@ -1,0 +1,2 @@
+console.log("broken runs");
+throw new Error("no sensor");

@@ -1,0 +1,5 @@
+export let count = 0;
+export function increment() {
+  count++;
+}
+export default count;

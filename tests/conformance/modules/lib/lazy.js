@@ -1,0 +1,3 @@
+console.log("lazy runs");
+export const answer = await Promise.resolve(42);
+export default class {}

@@ -1,0 +1,6 @@
+export function helper() {}
+export const arrow = () => {};
+export class Node {
+  static self = Node;
+}
+export default function () {}

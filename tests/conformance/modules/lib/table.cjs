@@ -1,0 +1,3 @@
+exports.size = require("./settings.json").size;
+exports.thisWasExports = this === module.exports;
+Object.assign(exports, require("./double.cjs"));
