@@ -57,7 +57,7 @@ type bundler struct {
 
 func (p *project) bundle(entry *source, options Options, module bool) (*Unit, error) {
 	b := &bundler{project: p, entrySource: entry, options: options, relaxed: map[string]string{}}
-	if module && !options.Script && filepath.Ext(p.entry) != ".json" {
+	if module && filepath.Ext(p.entry) != ".json" {
 		b.suffix = moduleMarker
 	}
 	result := api.Build(b.buildOptions())
@@ -89,6 +89,7 @@ func (b *bundler) buildOptions() api.BuildOptions {
 	if b.options.Script {
 		// A script's declarations are global, and so are in use.
 		options.TreeShaking = api.TreeShakingFalse
+		options.Define["this"] = "globalThis"
 	}
 	return options
 }
