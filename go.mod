@@ -8,6 +8,7 @@ require (
 	github.com/grafana/sobek v0.0.0-20261210140523-c6722e49b5a5
 	github.com/magefile/mage v1.17.2
 	github.com/rogpeppe/go-internal v1.16.0
+	github.com/sergi/go-diff v1.4.5
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/text v0.43.0
 	modernc.org/cc/v4 v4.36.0

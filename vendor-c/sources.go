@@ -14,7 +14,7 @@ import (
 
 // Sources has every folder of the library.
 //
-//go:embed */*
+//go:embed */* LICENSE
 var Sources embed.FS
 
 // Units lists the C files that make up the engine with the standard ROM, as paths in Sources.
