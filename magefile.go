@@ -13,6 +13,7 @@ import (
 	"github.com/magefile/mage/sh"
 
 	"github.com/kiln/kiln/internal/generated"
+	"github.com/kiln/kiln/internal/unicodegen"
 	"github.com/kiln/kiln/romgen"
 )
 
@@ -24,6 +25,7 @@ func Romgen() error {
 	if err != nil {
 		return err
 	}
+	files[unicodegen.Path] = unicodegen.Header()
 	return generated.Files(files).Write(engine)
 }
 
@@ -33,6 +35,7 @@ func Audit() error {
 	if err != nil {
 		return err
 	}
+	files[unicodegen.Path] = unicodegen.Header()
 	return errors.Join(generated.Files(files).Check(engine, "go tool mage romgen"), sh.RunV("go", "mod", "tidy", "-diff"))
 }
 

@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	"github.com/grafana/sobek/ast"
+	"github.com/grafana/sobek/file"
 	"github.com/grafana/sobek/token"
 
 	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/compiler/isa"
+	"github.com/kiln/kiln/compiler/regexpsyntax"
 	"github.com/kiln/kiln/compiler/ssa"
 )
 
@@ -42,6 +44,9 @@ func (l *lowerer) expression(e ast.Expression) *ssa.Value {
 	case *ast.NumberLiteral:
 		return l.number(e)
 	case *ast.RegExpLiteral:
+		if mistake := regexpsyntax.Check(e.Pattern, e.Flags); mistake != nil {
+			l.fail(e.Idx+file.Idx(mistake.Offset), "%v", mistake)
+		}
 		l.offset = e.Idx
 		return l.runtime(isa.NewRegExp, ssa.StringValue(image.Text(frontend.Pattern(e))), ssa.StringValue(image.Text(e.Flags)))
 	case *ast.TemplateLiteral:

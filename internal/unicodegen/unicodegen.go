@@ -5,8 +5,6 @@
 // the last.
 package unicodegen
 
-//go:generate go run ./write ../../vendor-c
-
 import (
 	"bytes"
 	"fmt"

@@ -15,7 +15,7 @@ func TestCommittedTablesAreCurrent(t *testing.T) {
 		t.Fatal(err)
 	}
 	if !bytes.Equal(committed, Header()) {
-		t.Errorf("%s is stale: run go generate ./internal/unicodegen", Path)
+		t.Errorf("%s is stale: run go tool mage romgen", Path)
 	}
 }
 

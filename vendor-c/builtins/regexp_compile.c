@@ -54,10 +54,26 @@ static void compile_pack(KnRegExpCompiler *compiler) {
     program->header = KN_HEADER(KN_BYTES, compiler->set_words - 1 + (length + 1) / 2);
 }
 
+/* Guesses the room that a pattern needs. A long class makes much set and little code. */
+static void compile_estimate(KnText source, uint32_t capacity[KN_RE_AREA_COUNT]) {
+    uint32_t classes = 0, inside = 0;
+    bool in_class = false;
+    for (uint32_t i = 0; i < source.length; i++) {
+        uint32_t unit = kn_text_at(source, i);
+        classes += unit == '[';
+        in_class = unit == '[' || (in_class && unit != ']');
+        inside += in_class;
+    }
+    capacity[KN_RE_SETS_AREA] = 36 + (classes < 4 ? classes : 4) * 9 + inside / 6;
+    capacity[KN_RE_CODE_AREA] = 8 + classes + source.length - inside;
+    capacity[KN_RE_NAMES_AREA] = 0;
+    capacity[KN_RE_GROUPS_AREA] = 16;
+}
+
 JSValue kn_regexp_compile(JSContext *ctx, JSValue source, uint32_t flags) {
     KN_KEEP(&source);
-    uint32_t length = kn_string_length(ctx, source);
-    uint32_t capacity[KN_RE_AREA_COUNT] = {40 + length / 4, 8 + length, 0, 16};
+    uint32_t capacity[KN_RE_AREA_COUNT];
+    compile_estimate(kn_text(ctx, source), capacity);
     for (;;) {
         KnRegExpCompiler compiler = {
             .flags = flags, .full_area = KN_RE_AREA_COUNT, .set_words = COMPILE_HEADER_WORDS};
