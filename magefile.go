@@ -44,6 +44,20 @@ func Test() error {
 	return sh.RunV("go", "test", "-count=1", "./...")
 }
 
+// Conformance runs test262 if TEST262 names a checkout and TEST262_LIST the tests, with the flags in
+// TEST262_FLAGS. Otherwise it runs Kiln's own scripts.
+func Conformance() error {
+	checkout := os.Getenv("TEST262")
+	if checkout == "" {
+		return sh.RunV("go", "test", "-count=1", "-run", "^TestScriptsOnHost$", "./tests")
+	}
+	command, flags := []string{"run"}, strings.Fields(os.Getenv("TEST262_FLAGS"))
+	if slices.Contains(flags, "-stress") {
+		command = append(command, "-tags=kiln_stress")
+	}
+	return sh.RunV("go", slices.Concat(command, []string{"./tests/test262", "-checkout", checkout, "-list", os.Getenv("TEST262_LIST")}, flags)...)
+}
+
 // Lint checks the Go, C, JavaScript and TypeScript. It needs golangci-lint, clang-format and `npm ci`.
 func Lint() error {
 	formatted, err := tracked("*.c", "*.h", ":!*_generated.*", ":!*/testdata/*")

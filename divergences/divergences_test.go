@@ -134,7 +134,7 @@ func TestDiffOfEveryKindOfFile(t *testing.T) {
 func TestFunctions(t *testing.T) {
 	changed := strings.NewReplacer("return 2", "return 0", "return 3", "return 4", "    step(3);\n", "", "a.h", "b.h").Replace(source)
 	upstream, fork := treeOf("a.c", source), treeOf("a.c", changed)
-	expect(t, "stat", strings.Fields(`a.c (outside functions) +1 -1  a.c first +1 -1  a.c one_line +1 -1  a.c second +0 -1
+	expect(t, "stat", strings.Fields(`a.c +1 -1  a.c first +1 -1  a.c one_line +1 -1  a.c second +0 -1
 		files changed: 1 +3 -4`), strings.Fields(string(Stat(upstream, fork))))
 	if patch := Diff(upstream, fork); !bytes.Contains(patch, []byte("@@ first(int a,\n")) {
 		t.Errorf("no hunk names its function:\n%s", patch)
@@ -184,7 +184,7 @@ func (s site) record(name string, selectors ...string) {
 func (s site) audit(want ...string) {
 	s.t.Helper()
 	var got []string
-	for _, finding := range must(s.open().Audit()) {
+	for _, finding := range must(s.open().Audit(false)) {
 		got = append(got, finding.Kind+" "+finding.Place.String())
 	}
 	expect(s.t, "findings", want, got)
@@ -270,7 +270,7 @@ func TestInterruptedCommandIsFinished(t *testing.T) {
 	before, after := treeOf("", "old\n")[""], treeOf("", "new\n")[""]
 	journal := must(json.Marshal([]step{{"lib/done", before, after}, {"lib/edited", before, after}, {"lib/pending", before, after}}))
 	check(t, os.WriteFile(filepath.Join(s.root, journalPath), journal, 0o644))
-	if _, err := s.open().Audit(); err != errInterrupted {
+	if _, err := s.open().Audit(false); err != errInterrupted {
 		t.Errorf("the audit gave %v", err)
 	}
 	if found, err := s.open().Finish(); !found || err == nil || !strings.Contains(err.Error(), "lib/edited.merged") {

@@ -204,19 +204,18 @@ func Stat(upstream, fork provenance.Tree) []byte {
 		if note == "" && before.Mode != after.Mode {
 			note = "(mode changed)"
 		}
-		size := rows.Len()
-		if note != "" {
-			fmt.Fprintf(&rows, "%s\t%s\t\t\n", name, note)
-		}
+		var counts []*functionCount
 		if !before.Binary() && !after.Binary() {
-			for _, row := range countByFunction(newText(paths.from, before.Data), newText(paths.to, after.Data)) {
-				fmt.Fprintf(&rows, "%s\t%s\t+%d\t-%d\n", name, cmp.Or(row.name, "(outside functions)"), row.gained, row.lost)
-				gained, lost = gained+row.gained, lost+row.lost
-			}
+			counts = countByFunction(newText(paths.from, before.Data), newText(paths.to, after.Data))
 		}
-		if rows.Len() > size {
-			files++
+		if len(counts) == 0 && note != "" {
+			counts = []*functionCount{{}}
 		}
+		for _, row := range counts {
+			fmt.Fprintf(&rows, "%s\t%s\t+%d\t-%d\n", strings.TrimSpace(name+" "+note), row.name, row.gained, row.lost)
+			gained, lost, note = gained+row.gained, lost+row.lost, ""
+		}
+		files += min(1, len(counts))
 	}
 	var out bytes.Buffer
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)

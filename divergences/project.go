@@ -123,8 +123,16 @@ func (p *Project) Trees(tree string, exact bool) (baseline, fork provenance.Tree
 }
 
 // Init pins a new tree. If its folder is absent or empty, Init copies the upstream there and returns
-// true; otherwise it adopts what is there.
+// true; otherwise it adopts what is there. A tree without a name takes its folder's.
 func (p *Project) Init(ctx context.Context, pin *provenance.Pin) (vendored bool, err error) {
+	root, err := filepath.Abs(p.root)
+	if err != nil {
+		return false, err
+	}
+	if within, err := filepath.Rel(root, pin.Folder); err == nil {
+		pin.Folder = within
+	}
+	pin.Name, pin.Folder = cmp.Or(pin.Name, filepath.Base(filepath.Join(root, pin.Folder))), filepath.ToSlash(filepath.Clean(pin.Folder))
 	for _, other := range p.pins {
 		if other.Name == pin.Name || other.Folder == pin.Folder {
 			return false, fmt.Errorf("%s already pins %s; `kiln fork update` moves it to another upstream", other.Path(), other.Folder)
@@ -168,6 +176,9 @@ func (p *Project) savePin(pin *provenance.Pin, baseline, files provenance.Tree) 
 
 // save writes the files, with the records and the report, as one step. A zero File is removed.
 func (p *Project) save(files provenance.Tree) (err error) {
+	if page := p.current(reportPath).Data; len(page) > 0 && !strings.HasPrefix(string(page), reportBanner) {
+		return fmt.Errorf("%s was not written by this command, which would replace it: rename it first", reportPath)
+	}
 	for _, record := range p.records {
 		if files[record.path()], err = provenance.EncodeJSON(record); err != nil {
 			return err

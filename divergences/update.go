@@ -3,6 +3,7 @@ package divergences
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -18,6 +19,21 @@ type Outcome struct {
 	// Absorbed counts the changes that upstream has made too.
 	Applied, Absorbed int
 	Conflicts         []Conflict
+}
+
+// String gives the counts, then a line for each conflict.
+func (o Outcome) String() string {
+	var counts []string
+	for i, count := range []int{o.Applied, o.Absorbed, len(o.Conflicts)} {
+		if count > 0 {
+			counts = append(counts, fmt.Sprint(count, []string{" applied", " absorbed by upstream", " in conflict"}[i]))
+		}
+	}
+	text := cmp.Or(o.Record, "(unclaimed)") + ": " + strings.Join(counts, ", ")
+	for _, conflict := range o.Conflicts {
+		text += fmt.Sprintf("\n  %s: %s", conflict.Place, conflict.Message)
+	}
+	return text
 }
 
 // Conflict is a change that met a different one of upstream's.

@@ -8,6 +8,7 @@ package provenance
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -93,7 +94,7 @@ var licenseName = regexp.MustCompile(`(?i)^(licen[sc]e|copying|unlicense)([.-][^
 
 // Set makes the tracked part of upstream the pin's baseline, and returns that part.
 func (p *Pin) Set(upstream Tree) Tree {
-	if _, found := upstream[p.License]; !found {
+	if p.License == "" {
 		if i := slices.IndexFunc(upstream.Paths(), licenseName.MatchString); i >= 0 {
 			p.License = upstream.Paths()[i]
 		}
@@ -104,6 +105,21 @@ func (p *Pin) Set(upstream Tree) Tree {
 		p.Files[file] = contents.Hash()
 	}
 	return baseline
+}
+
+// Amend takes the settings that changes has. Another origin comes with its own revision.
+func (p *Pin) Amend(changes Pin) {
+	if changes.Origin == "" {
+		changes.Revision = cmp.Or(changes.Revision, p.Revision)
+	}
+	p.Aim(changes.Upstream)
+	p.License = cmp.Or(changes.License, p.License)
+	if changes.Track != nil {
+		p.Track = changes.Track
+	}
+	if changes.Ignore != nil {
+		p.Ignore = changes.Ignore
+	}
 }
 
 // Path is that of the pin's file in the project.

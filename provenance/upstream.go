@@ -2,6 +2,7 @@ package provenance
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -32,6 +33,14 @@ type Upstream struct {
 	Revision string `json:"revision"`
 	// Subfolder is the part of the origin that is vendored.
 	Subfolder string `json:"subfolder,omitempty"`
+}
+
+// Aim names a new upstream. It is in the same place unless next says otherwise.
+func (u *Upstream) Aim(next Upstream) {
+	if next.Origin == "" {
+		next.Origin, next.Subfolder = u.Origin, cmp.Or(next.Subfolder, u.Subfolder)
+	}
+	*u = next
 }
 
 // Fetch reads the upstream's files, and sets Revision to a commit's hash or a hash of the files.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/compiler/isa"
-	"github.com/kiln/kiln/romgen/internal/ctables"
+	"github.com/kiln/kiln/internal/ctables"
 )
 
 // word is 32 bits of ROM: C text if it has any, else the address of target plus number, else number.

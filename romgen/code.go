@@ -6,7 +6,7 @@ import (
 
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/compiler/isa"
-	"github.com/kiln/kiln/romgen/internal/ctables"
+	"github.com/kiln/kiln/internal/ctables"
 )
 
 // function is a library function's KnCode record.

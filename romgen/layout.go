@@ -6,7 +6,7 @@ import (
 
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/compiler/isa"
-	"github.com/kiln/kiln/romgen/internal/ctables"
+	"github.com/kiln/kiln/internal/ctables"
 )
 
 // maxROMBytes is one segment of a 64-bit host's address space.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/kiln/kiln/compiler/isa"
-	"github.com/kiln/kiln/romgen/internal/ctables"
+	"github.com/kiln/kiln/internal/ctables"
 )
 
 // engineName is a use of KN_ATOM or KN_ROM.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/isa"
-	"github.com/kiln/kiln/romgen/internal/ctables"
+	"github.com/kiln/kiln/internal/ctables"
 )
 
 // The attributes of a property, as engine/cells.h has them.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/isa"
-	"github.com/kiln/kiln/romgen/internal/ctables"
+	"github.com/kiln/kiln/internal/ctables"
 )
 
 // The generated files, by their paths in the engine's tree.
@@ -32,7 +32,8 @@ const (
 // engineFolder is what messages call the engine's tree.
 const engineFolder = "<vendor-c>"
 
-const standardName = "js_stdlib"
+// StandardName is the C name of the ROM without user tables.
+const StandardName = "js_stdlib"
 
 // Mistake is something wrong in a table, or a name that nothing defines.
 type Mistake struct {
@@ -66,7 +67,7 @@ func (m Mistakes) orNil() error {
 // the vendor-c tree. If the error is Mistakes the files are returned too, with undefined in place of
 // each wrong value.
 func Standard(engine fs.FS) (map[string][]byte, error) {
-	built, err := build(engine, Options{Name: standardName})
+	built, err := build(engine, Options{Name: StandardName})
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +118,9 @@ type result struct {
 }
 
 func build(engine fs.FS, options Options) (*result, error) {
+	if _, err := fs.Stat(engine, "engine/rom.h"); err != nil {
+		return nil, fmt.Errorf("the folder is not Kiln's engine: %w", err)
+	}
 	names, err := harvestNames(engine)
 	if err != nil {
 		return nil, err

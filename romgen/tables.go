@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/kiln/kiln/romgen/internal/ctables"
+	"github.com/kiln/kiln/internal/ctables"
 )
 
 // tables is what all the table files say.
@@ -107,6 +107,21 @@ func readTables(parser *ctables.Parser, standard, user []string, mistakes *Mista
 		return nil, err
 	}
 	all := &tables{enumerators: mergeEnumerators(files[:len(paths)], mistakes)}
+	r := newTableReader(files, mistakes)
+	for i, file := range files {
+		file.user = i >= len(paths)
+	}
+	for _, file := range files {
+		r.readFile(file, all)
+	}
+	for _, file := range files {
+		file.evaluate()
+	}
+	return all, nil
+}
+
+// newTableReader takes the kinds of entry from the first file.
+func newTableReader(files []*tableFile, mistakes *Mistakes) *tableReader {
 	r := &tableReader{
 		mistakes: mistakes, kinds: map[int]string{}, external: map[string]definition{},
 		entries: map[*ctables.Variable][]*entry{}, classes: map[*ctables.Variable]*classDef{},
@@ -116,8 +131,7 @@ func readTables(parser *ctables.Parser, standard, user []string, mistakes *Mista
 			r.kinds[int(enumerator.Value)] = kind
 		}
 	}
-	for i, file := range files {
-		file.user = i >= len(paths)
+	for _, file := range files {
 		for _, variable := range file.Variables {
 			file.variables[variable.Name] = variable
 			if _, taken := r.external[variable.Name]; variable.External && !taken {
@@ -125,13 +139,7 @@ func readTables(parser *ctables.Parser, standard, user []string, mistakes *Mista
 			}
 		}
 	}
-	for _, file := range files {
-		r.readFile(file, all)
-	}
-	for _, file := range files {
-		file.evaluate()
-	}
-	return all, nil
+	return r
 }
 
 func mergeEnumerators(files []*tableFile, mistakes *Mistakes) map[string]int32 {

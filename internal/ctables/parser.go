@@ -153,6 +153,12 @@ typedef struct FILE FILE;
 #define static_assert _Static_assert
 #define offsetof __builtin_offsetof
 #define va_arg __builtin_va_arg
+#define PRId32 "d"
+#define PRIu32 "u"
+#define PRIx32 "x"
+#define PRId64 "lld"
+#define PRIu64 "llu"
+#define PRIx64 "llx"
 #define CHAR_BIT 8
 #define INT8_MIN (-128)
 #define INT8_MAX 127

@@ -29,6 +29,8 @@ type Unit struct {
 	// Variables are the initialised structs and arrays of structs, in order.
 	Variables   []*Variable
 	Enumerators map[string]Enumerator
+	// Strings are the arrays of string literals.
+	Strings map[string][]string
 
 	parser *Parser
 	ast    *cc.AST
@@ -64,7 +66,7 @@ func positionOf(node cc.Node) Position {
 }
 
 func newUnit(parser *Parser, name string, ast *cc.AST) *Unit {
-	unit := &Unit{Name: name, Enumerators: map[string]Enumerator{}, parser: parser, ast: ast}
+	unit := &Unit{Name: name, Enumerators: map[string]Enumerator{}, Strings: map[string][]string{}, parser: parser, ast: ast}
 	for name, nodes := range ast.Scope.Nodes {
 		for _, node := range nodes {
 			if enumerator, ok := node.(*cc.Enumerator); ok {
@@ -82,10 +84,99 @@ func newUnit(parser *Parser, name string, ast *cc.AST) *Unit {
 		for item := declaration.InitDeclaratorList; item != nil; item = item.InitDeclaratorList {
 			if variable := newVariable(item.InitDeclarator); variable != nil {
 				unit.Variables = append(unit.Variables, variable)
+			} else if texts := stringsOf(item.InitDeclarator.Initializer); texts != nil {
+				unit.Strings[item.InitDeclarator.Declarator.Name()] = texts
 			}
 		}
 	}
 	return unit
+}
+
+func stringsOf(initializer *cc.Initializer) (texts []string) {
+	if initializer == nil {
+		return nil
+	}
+	for list := initializer.InitializerList; list != nil; list = list.InitializerList {
+		expression := list.Initializer.AssignmentExpression
+		if expression == nil {
+			return nil
+		}
+		text, ok := expression.Value().(cc.StringValue)
+		if !ok {
+			return nil
+		}
+		texts = append(texts, strings.TrimSuffix(string(text), "\x00"))
+	}
+	return texts
+}
+
+// Body is the preprocessed text of a function's body, or "" if the unit does not define it.
+func (u *Unit) Body(function string) string {
+	for list := u.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
+		if definition := list.ExternalDeclaration.FunctionDefinition; definition != nil && definition.Declarator.Name() == function {
+			return cc.NodeSource(definition.CompoundStatement)
+		}
+	}
+	return ""
+}
+
+// Interface lists what the unit's own file declares: each function with its type, and each macro and
+// enumerator as "constant".
+func (u *Unit) Interface() map[string]string {
+	declared := map[string]string{}
+	for name, macro := range u.ast.Macros {
+		if macro.Position().Filename == u.Name && len(macro.ReplacementList()) > 0 {
+			declared[name] = "constant"
+		}
+	}
+	for name, nodes := range u.ast.Scope.Nodes {
+		if nodes[0].Position().Filename != u.Name {
+			continue
+		}
+		switch node := nodes[0].(type) {
+		case *cc.Enumerator:
+			declared[name] = "constant"
+		case *cc.Declarator:
+			if function, ok := node.Type().(*cc.FunctionType); ok {
+				declared[name] = signature(function)
+			}
+		}
+	}
+	return declared
+}
+
+func signature(function *cc.FunctionType) string {
+	var parameters []string
+	for _, parameter := range function.Parameters() {
+		parameters = append(parameters, typeName(parameter.Type()))
+	}
+	if function.IsVariadic() {
+		parameters = append(parameters, "...")
+	}
+	return typeName(function.Result()) + " (" + strings.Join(parameters, ", ") + ")"
+}
+
+func typeName(t cc.Type) string {
+	if name := t.Typedef(); name != nil {
+		return name.Name()
+	}
+	if pointer, ok := t.(*cc.PointerType); ok {
+		return typeName(pointer.Elem()) + " *"
+	}
+	return t.Kind().String()
+}
+
+// RenameFields gives the fields of all records other names. A nested field's name has dots.
+func (u *Unit) RenameFields(names map[string]string) {
+	for _, variable := range u.Variables {
+		for _, record := range variable.Records {
+			for old, name := range names {
+				if record.Has(old) {
+					record.fields[name] = record.fields[old]
+				}
+			}
+		}
+	}
 }
 
 func newVariable(declaration *cc.InitDeclarator) *Variable {

@@ -1,0 +1,2 @@
+#define ATOM_ALIGN 16
+static const char *atoms[] = {"", "-Infinity", "prototype", "constructor"};
