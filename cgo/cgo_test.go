@@ -256,7 +256,7 @@ func TestGoFunctions(t *testing.T) {
 
 func TestExceptions(t *testing.T) {
 	engine := newEngine(t)
-	image := must(must(compiler.CompileSource("app.js", "function inner() {\n  null.x;\n}\ninner();", compiler.Options{})).Encode())
+	image := must(must(compiler.CompileSource("app.js", []byte("function inner() {\n  null.x;\n}\ninner();"), compiler.Options{})).Encode())
 	_, err := engine.Run(t.Context(), image)
 	thrown, ok := errors.AsType[*cgo.Exception](err)
 	if !ok || !strings.HasPrefix(thrown.Message, "TypeError: ") || !strings.HasPrefix(thrown.Stack, "    at inner (app.js:2:") || thrown.OutOfMemory {
@@ -387,7 +387,7 @@ func TestTasks(t *testing.T) {
 		export const spin = () => { for (;;); };
 		Promise.resolve(200).then(count).then((n) => (globalThis.later = n));
 		export const first = count(200);`
-	program := must(engine.Load(must(must(compiler.CompileSource("app.js", source, compiler.Options{})).Encode())))
+	program := must(engine.Load(must(must(compiler.CompileSource("app.js", []byte(source), compiler.Options{})).Encode())))
 	exports, steps := finish(t, program.Start())
 	_, jobSteps := finish(t, engine.StartJobs())
 	if steps < 10 || jobSteps < 10 || must(exports.Get("first")).Float() != 200 {

@@ -28,7 +28,7 @@ func Example() {
 			console.log("comparing", readings.length);
 			return readings.reduce((a, b) => (b.celsius > a.celsius ? b : a));
 		}`
-	image := must(must(compiler.CompileSource("oven.ts", source, compiler.Options{})).Encode())
+	image := must(must(compiler.CompileSource("oven.ts", []byte(source), compiler.Options{})).Encode())
 
 	engine := must(cgo.New(cgo.Options{Heap: 16 << 10, Stdout: os.Stdout}))
 	defer engine.Close()

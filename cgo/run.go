@@ -93,7 +93,7 @@ func (c *Context) Eval(ctx context.Context, source string) (Value, error) {
 
 // loadScript throws a SyntaxError for source that does not compile.
 func (c *Context) loadScript(source string) (C.JSValue, error) {
-	compiled, err := compiler.CompileSource("<eval>", source, compiler.Options{Script: true})
+	compiled, err := compiler.CompileSource("<eval>", []byte(source), compiler.Options{Script: true})
 	if err != nil {
 		return C.JS_Throw(c.js, c.newError(C.JS_CLASS_SYNTAX_ERROR, err.Error())), nil
 	}

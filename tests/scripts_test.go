@@ -145,7 +145,7 @@ func checkProgram(t *testing.T, program bench.Program, target string) run.Stats 
 
 func compileText(t *testing.T, name, source string) []byte {
 	t.Helper()
-	compiled, err := compiler.CompileSource(name, source, compiler.Options{})
+	compiled, err := compiler.CompileSource(name, []byte(source), compiler.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

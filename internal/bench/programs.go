@@ -123,7 +123,7 @@ func comparePrograms(ctx context.Context, w io.Writer, folder string) error {
 }
 
 func compareFixedCosts(ctx context.Context, w io.Writer, stack int) error {
-	empty, err := encode(compiler.CompileSource("empty.js", "", compiler.Options{}))
+	empty, err := encode(compiler.CompileSource("empty.js", nil, compiler.Options{}))
 	if err != nil {
 		return err
 	}
