@@ -135,7 +135,7 @@ func (r *Runner) compile(name, source string) (image []byte, err error) {
 			err = crashError{fmt.Errorf("the compiler panicked: %v", failure)}
 		}
 	}()
-	compiled, err := compiler.CompileSource(name, source, compiler.Options{Script: true, NoOptimize: r.NoOptimize})
+	compiled, err := compiler.CompileSource(name, []byte(source), compiler.Options{Script: true, NoOptimize: r.NoOptimize})
 	if err != nil {
 		return nil, err
 	}
