@@ -5,7 +5,8 @@ import { allOwnKeys, describeOwn } from "./descriptors";
 import { errorToString } from "./error";
 import { bracket, hasCharacter, indentLines, joinPieces, tabulate } from "./inspect_layout";
 import { promiseResult, promiseState } from "./jobs";
-import { builtinTag, hasOwnKey, isErrorObject, isOwnEnumerable } from "./object";
+import { isOwnEnumerable } from "./descriptors";
+import { builtinTag, hasOwnKey, isErrorObject } from "./object";
 
 const MAX_ITEMS = 100;
 const MAX_BYTES = 50;
