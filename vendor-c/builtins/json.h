@@ -4,6 +4,7 @@
 #ifndef KN_JSON_H
 #define KN_JSON_H
 
+#include "../engine/frame.h"
 #include "number.h"
 
 /* How deeply JSON.stringify nests. It bounds the search for cycles. */
@@ -19,26 +20,27 @@ enum {
 #define KN_JSON_ESCAPES "\"\"\\\\n\nr\rt\tb\bf\f//"
 
 KN_INLINE JSValue *kn_json_top(const JSContext *ctx) {
-    return kn_heap_pointer(ctx, ctx->stack_top);
+    return kn_frame(ctx, ctx->frame - KN_FRAME_HEADER_BYTES - ctx->pushed);
 }
 
-/* Makes room for `count` pushes. May collect. Returns false after throwing. */
+/* Makes room for `count` pushes, until the next allocation. May collect. Returns false after
+ * throwing. */
 KN_INLINE bool kn_json_reserve(JSContext *ctx, uint32_t count) {
-    return KN_LIKELY(ctx->stack_top >= ctx->stack_limit + count * 4) || !JS_StackCheck(ctx, count);
+    return kn_ensure_stack(ctx, ctx->frame, KN_FRAME_HEADER_BYTES + ctx->pushed + count * 4);
 }
 
 KN_INLINE void kn_json_push(JSContext *ctx, JSValue value) {
-    ctx->stack_top -= 4;
+    ctx->pushed += 4;
     *kn_json_top(ctx) = value;
 }
 
 KN_INLINE void kn_json_drop(JSContext *ctx, uint32_t count) {
-    ctx->stack_top += count * 4;
+    ctx->pushed -= count * 4;
 }
 
-/* An array of all that was pushed since the stack's top was `base`. */
-KN_INLINE JSValue kn_json_save(JSContext *ctx, KnAddress base) {
-    return kn_new_array_from(ctx, kn_json_top(ctx), (base - ctx->stack_top) / 4);
+/* An array of all that was pushed since ctx->pushed was `base`. */
+KN_INLINE JSValue kn_json_save(JSContext *ctx, uint32_t base) {
+    return kn_new_array_from(ctx, kn_json_top(ctx), (ctx->pushed - base) / 4);
 }
 
 /* Pushes it all again, and empties the array. `saved` is a root. Returns false after throwing. */

@@ -28,7 +28,7 @@ bool kn_json_restore(JSContext *ctx, const JSValue *saved) {
     uint32_t count = kn_array_length(ctx, *saved);
     if (!kn_json_reserve(ctx, count))
         return false;
-    ctx->stack_top -= count * 4;
+    ctx->pushed += count * 4;
     memcpy(kn_json_top(ctx), kn_array_items(ctx, *saved), count * 4);
     kn_array_truncate(ctx, *saved, 0);
     return true;
@@ -246,7 +246,7 @@ static JSValue make_json_object(JSContext *ctx, uint32_t waiting) {
         if (same != keys + i || JS_IsInt(key))
             return JS_UNDEFINED;
     }
-    ctx->stack_top -= waiting * 4;
+    ctx->pushed += waiting * 4;
     JSValue object = kn_new_object_from(ctx, keys, values, count);
     kn_json_drop(ctx, waiting);
     return object;
@@ -401,7 +401,7 @@ static JSValue parse_json_members(JsonParser *parser, uint32_t pause) {
 
 /* Returns the result, or KN_HOLE after saving its state in argv[1]. */
 static JSValue run_json_parser(JSContext *ctx, JSValue *argv, bool resuming) {
-    KnAddress base = ctx->stack_top;
+    uint32_t base = ctx->pushed;
     if (resuming && !kn_json_restore(ctx, argv + 1))
         return JS_EXCEPTION;
     JsonParser parser = {.ctx = ctx, .source = argv, .text = kn_text(ctx, argv[0])};
@@ -414,7 +414,7 @@ static JSValue run_json_parser(JSContext *ctx, JSValue *argv, bool resuming) {
     bool spent;
     do {
         uint32_t start = parser.position;
-        result = parse_json_members(&parser, start + KN_JSON_STRIDE + (base - ctx->stack_top));
+        result = parse_json_members(&parser, start + KN_JSON_STRIDE + ctx->pushed);
         spent = kn_charge(ctx, (parser.position - start) / 2);
     } while (result == KN_HOLE && !spent);
 
@@ -430,7 +430,7 @@ static JSValue run_json_parser(JSContext *ctx, JSValue *argv, bool resuming) {
         else
             argv[1] = saved;
     }
-    ctx->stack_top = base;
+    ctx->pushed = base;
     return result;
 }
 

@@ -157,7 +157,7 @@ static JsonStatus open_json_container(JsonWriter *writer, int class_id) {
     }
     if (writer->key == JS_EXCEPTION || !kn_json_reserve(ctx, JSON_LEVEL_WORDS))
         return JSON_FAILED;
-    ctx->stack_top -= sizeof(JsonLevel);
+    ctx->pushed += sizeof(JsonLevel);
     *(JsonLevel *)kn_json_top(ctx) =
         (JsonLevel){writer->value, is_array ? JS_NULL : writer->key, 0};
     writer->depth++;
@@ -312,7 +312,7 @@ static JsonStatus write_json_members(JsonWriter *writer, uint32_t pause) {
     return JSON_DONE;
 }
 
-static JSValue save_json_writer(JsonWriter *writer, KnAddress base) {
+static JSValue save_json_writer(JsonWriter *writer, uint32_t base) {
     JSContext *ctx = writer->ctx;
     if (!kn_json_reserve(ctx, 3))
         return JS_EXCEPTION;
@@ -346,12 +346,12 @@ KN_NATIVE(js_json_write_plain) {
                          .indents = kn_string_length(ctx, argv[1]) != 0,
                          .empty = true};
     KN_KEEP(&writer.out.storage, &writer.key, &writer.value, &writer.gap);
-    KnAddress base = ctx->stack_top;
+    uint32_t base = ctx->pushed;
     JsonStatus status = argv[2] == JS_UNDEFINED ? write_json_member(&writer)
                                                 : restore_json_writer(&writer, argv + 2);
     for (bool spent = false; status == JSON_GOING && !spent;) {
         uint32_t start = writer.out.length;
-        status = write_json_members(&writer, start + KN_JSON_STRIDE + (base - ctx->stack_top));
+        status = write_json_members(&writer, start + KN_JSON_STRIDE + ctx->pushed);
         spent = kn_charge(ctx, (writer.out.length - start) / 4);
     }
     JSValue result = JS_EXCEPTION;
@@ -361,6 +361,6 @@ KN_NATIVE(js_json_write_plain) {
         result = JS_NULL;
     else if (status == JSON_DONE)
         result = writer.empty ? JS_UNDEFINED : kn_builder_finish(ctx, &writer.out);
-    ctx->stack_top = base;
+    ctx->pushed = base;
     return result;
 }
