@@ -14,9 +14,11 @@
 /* Where a byte lies: its address on a 32-bit machine, a segment and an offset on a 64-bit one. A
  * reference is its cell's KnAddress plus one. */
 typedef uint32_t KnAddress;
-/* A property key: an integer from 0 to KN_INT_MAX, an atom or a symbol. Equal keys are identical. */
+/* A property key: an integer from 0 to KN_INT_MAX, an atom or a symbol. Equal keys are identical.
+ */
 typedef JSValue KnKey;
 typedef uint16_t KN_ALIASED KnUnit;
+typedef uint32_t KN_ALIASED KnWord;
 
 #define KN_INT_MIN (-0x40000000)
 #define KN_INT_MAX 0x3fffffff
@@ -27,7 +29,8 @@ typedef uint16_t KN_ALIASED KnUnit;
 
 #define KN_HEADER(kind, count) ((uint32_t)(kind) | (uint32_t)(count) << 8)
 
-/* isa_generated.h has KN_STRING and its KN_STRING_WIDE and KN_STRING_ATOM bits, which images use. */
+/* isa_generated.h has KN_STRING and its KN_STRING_WIDE and KN_STRING_ATOM bits, which images use.
+ */
 enum {
     KN_DOUBLE = 0x02,
     KN_SYMBOL = 0x04,

@@ -25,7 +25,8 @@
 #define KN_UNUSED __attribute__((unused))
 
 /* The context's share of the heap on every machine. */
-#define KN_CONTEXT_BYTES 224
+#define KN_CONTEXT_BYTES 248
+#define KN_STATICS_OFFSET (KN_CONTEXT_BYTES + JS_HOST_OVERHEAD)
 #define KN_FAULT_TRACE_DEPTH 4
 #define KN_PENDING_ARGUMENTS 5
 
@@ -44,6 +45,16 @@ typedef struct KN_ALIASED {
     uint32_t extra;
 } KnCacheEntry;
 
+/* A KnPendingCall's count, where it has no arguments of its own. */
+enum {
+    /* Those of the native that asks. */
+    KN_SAME_ARGUMENTS = -1,
+    /* The same without the first. */
+    KN_LATER_ARGUMENTS = -2,
+    /* The elements of arguments[0], with arguments[1] as new.target. */
+    KN_ARRAY_ARGUMENTS = -3,
+};
+
 /* The call that KN_TAIL_CALL asks for. */
 typedef struct {
     JSValue function, receiver;
@@ -53,17 +64,17 @@ typedef struct {
 
 struct JSContext {
     KnAddress heap_top;
-    /* Where the next collection is due. Never above stack_limit. */
+    /* Where the next collection is due. At least a frame header below stack_limit. */
     KnAddress heap_limit;
-    /* The stack may grow down to here without asking the heap. */
+    /* A frame may start as low as this without asking the heap. */
     KnAddress stack_limit;
-    /* The innermost frame's registers, and the lowest word of the stack that is in use. */
-    KnAddress frame, stack_top;
+    /* The innermost frame's registers. */
+    KnAddress frame;
     /* The end of the innermost bytecode frame's current instruction, while C runs for it. */
     KnAddress pc;
     int32_t budget;
     uint32_t cache_mask;
-    JSValue array_shape;
+    JSValue array_shape, string_shape, global_shape;
     KnAddress rom_address;
     KnCacheEntry *cache;
     const JSSTDLibraryDef *rom;
@@ -72,6 +83,13 @@ struct JSContext {
 
     KnAddress statics_end, heap_start, stack_base;
     uint32_t heap_size;
+    /* Bytes below the innermost frame: pushed by JS_PushArg, and promised by JS_StackCheck. */
+    uint32_t pushed, promised;
+    /* The ticks of a budgeted run that have not yet been moved to `budget`. */
+    uint32_t budget_reserve;
+    uint16_t bucket_mask, memo_mask;
+    /* Values for which JS_PushArg found no room, so that JS_Call must fail. */
+    uint16_t unpushed;
     /* Tables that hash by address are stale once this has changed. */
     uint32_t collections;
     /* One bit for each hash of a key that a cache entry looked for beyond its receiver. */
@@ -93,10 +111,14 @@ struct JSContext {
 
     /* Some prototype has an integer key or is exotic, so a hole may not read as undefined. */
     bool indexed_prototypes;
-    bool suspended;
+    bool budgeted, suspended;
+    /* The collector visits `pending` only while the stack grows for it. */
+    bool pending_kept;
     uint8_t run_depth;
     /* In a KILN_STRESS build: collect, and move every cell, at every allocation. */
     bool stress;
+    /* In a KILN_STRESS build, unless 0: this many-th allocation fails. */
+    uint32_t fail_countdown;
 
     JSGCRef *pushed_refs, *added_refs;
     void *opaque;
@@ -173,6 +195,12 @@ KN_INLINE JSValue kn_rom_cell(const JSContext *ctx, uint32_t offset) {
 
 /* ---- Roots ---- */
 
+KN_INLINE void kn_hold_roots(JSContext *ctx, KnRoots *roots) {
+    /* Hides the local's address from GCC, which misses the release and warns that it dangles. */
+    __asm__("" : "+r"(roots));
+    ctx->roots = roots;
+}
+
 KN_INLINE void kn_release_roots(KnRoots *roots) {
     roots->ctx->roots = roots->previous;
 }
@@ -189,7 +217,7 @@ KN_INLINE void kn_release_roots(KnRoots *roots) {
     KnRoots name __attribute__((cleanup(kn_release_roots))) = {                                    \
         ctx->roots, ctx, KN_JOIN(name, _variables),                                                \
         sizeof(KN_JOIN(name, _variables)) / sizeof(JSValue *)};                                    \
-    ctx->roots = &name
+    kn_hold_roots(ctx, &name)
 
 /* ---- Preemption ---- */
 

@@ -13,10 +13,17 @@ KN_INLINE JSValue kn_new_int32(JSContext *ctx, int32_t integer) {
 bool kn_truthy(const JSContext *ctx, JSValue value);
 /* ToInt32. */
 int32_t kn_wrap_int32(double number);
+/* ToIntegerOrInfinity, clamped. */
+int32_t kn_saturate_int32(double number);
+KN_INLINE int32_t kn_number_to_int32(const JSContext *ctx, JSValue number) {
+    return JS_IsInt(number) ? kn_int_value(number) : kn_wrap_int32(kn_double_value(ctx, number));
+}
 /* Returns 0, or -1 after throwing for a symbol or a BigInt. */
 int kn_primitive_to_number(JSContext *ctx, JSValue primitive, double *number);
 JSValue kn_primitive_to_string(JSContext *ctx, JSValue primitive);
 KnKey kn_primitive_to_key(JSContext *ctx, JSValue primitive);
+/* The class that ToObject gives, or JS_CLASS_OBJECT where it throws. */
+int kn_wrapper_class(const JSContext *ctx, JSValue primitive);
 /* ToObject, of any value. */
 JSValue kn_to_object(JSContext *ctx, JSValue value);
 
@@ -31,6 +38,7 @@ bool kn_same_value_zero(const JSContext *ctx, JSValue left, JSValue right);
 /* Number::toString. Each returns the length, and writes no NUL. */
 uint32_t kn_format_int(char buffer[KN_NUMBER_CHARS], int32_t integer);
 uint32_t kn_format_double(char buffer[KN_NUMBER_CHARS], double number);
+uint32_t kn_format_number(const JSContext *ctx, char buffer[KN_NUMBER_CHARS], JSValue number);
 /* StringToNumber. */
 double kn_text_to_number(const KnText *text);
 /* WhiteSpace or LineTerminator. */

@@ -34,6 +34,15 @@ KN_INLINE JSValue kn_allocate(JSContext *ctx, uint32_t bytes) {
      }))
 bool kn_reserve_slow(JSContext *ctx, uint32_t bytes);
 
+/* Copies upwards. Most runs are too short to be worth the call to memcpy that a compiler would put
+ * in place of a plain loop. */
+KN_INLINE void kn_copy_values(JSValue *target, const JSValue *source, uint32_t count) {
+    for (const JSValue *end = source + count; source != end;) {
+        *target++ = *source++;
+        __asm__("" : "+r"(target));
+    }
+}
+
 /* `count` values, each KN_HOLE. */
 JSValue kn_new_values(JSContext *ctx, uint32_t count);
 /* A copy of a KN_VALUES cell with another count. New items are KN_HOLE. */
@@ -42,6 +51,9 @@ JSValue kn_resize_values(JSContext *ctx, JSValue values, uint32_t count);
 JSValue kn_new_bytes(JSContext *ctx, uint32_t size);
 /* `count` pairs, all KN_HOLE. */
 JSValue kn_new_weak_pairs(JSContext *ctx, uint32_t count);
+
+/* In bytes. Just after a collection, the heap's cells follow each other without gaps. */
+uint32_t kn_cell_size(const JSContext *ctx, JSValue cell);
 
 /* A memo that the next collection forgets. `first` is a reference to a cell that is no shape.
  * kn_recall returns KN_HOLE on a miss. */

@@ -69,6 +69,8 @@ int kn_primitive_argument(JSContext *ctx, JSValue *argument);
 
 /* Throws an error whose message has `subject`, described briefly, in place of its one '%'. */
 JSValue kn_throw_about(JSContext *ctx, int class_id, const char *message, JSValue subject);
+/* The same for a name, which is not put in quotes. */
+JSValue kn_throw_naming(JSContext *ctx, int class_id, const char *message, JSValue name);
 /* An error with the current stack as its trace, and no message. `prototype` is as for
  * kn_new_instance. Constructors that are running for it are left out of the trace. */
 JSValue kn_new_error(JSContext *ctx, int class_id, JSValue prototype);

@@ -14,12 +14,14 @@
 JSValue kn_new_object(JSContext *ctx, uint32_t slots);
 /* A plain object with the given keys, distinct and at most 32, and values. `values` are kept by the
  * caller, and so are `keys`. */
-JSValue kn_new_object_from(JSContext *ctx, const KnKey *keys, const JSValue *values, uint32_t count);
+JSValue kn_new_object_from(JSContext *ctx, const KnKey *keys, const JSValue *values,
+                           uint32_t count);
 /* An instance of a built-in class with undefined fields. With undefined as `prototype` it gets the
  * class's own. */
 JSValue kn_new_instance(JSContext *ctx, int class_id, JSValue prototype);
 
-/* ---- Operations that may end in a call: each returns a value, JS_EXCEPTION or KN_TAIL_CALL ---- */
+/* ---- Operations that may end in a call: each returns a value, JS_EXCEPTION or KN_TAIL_CALL ----
+ */
 
 /* `target` may be a primitive in these three. */
 JSValue kn_get(JSContext *ctx, JSValue target, KnKey key);
@@ -105,6 +107,22 @@ KN_INLINE JSValue *kn_slot(const JSContext *ctx, JSValue object, const KnShape *
 
 /* ---- Dense arrays (array.c) ---- */
 
+/* The bytes that kn_take_array takes. */
+KN_INLINE uint32_t kn_array_size(uint32_t capacity) {
+    return sizeof(KnArray) + (capacity == 0 ? 0 : sizeof(KnValues) + capacity * sizeof(JSValue));
+}
+/* kn_take for an array. The caller fills all of its capacity. */
+KN_INLINE JSValue kn_take_array(JSContext *ctx, uint32_t length, uint32_t capacity) {
+    JSValue array = kn_take(ctx, kn_array_size(capacity));
+    KnArray *cell = kn_heap_pointer(ctx, array - 1);
+    *cell =
+        (KnArray){ctx->array_shape, JS_UNDEFINED, kn_int((int32_t)length), array + sizeof(KnArray)};
+    if (capacity == 0)
+        cell->elements = kn_rom_cell(ctx, KN_ROM_EMPTY_VALUES);
+    else
+        ((KnValues *)(cell + 1))->header = KN_HEADER(KN_VALUES, capacity);
+    return array;
+}
 /* An empty array with room for `capacity` elements. */
 JSValue kn_new_array(JSContext *ctx, uint32_t capacity);
 /* `items` are kept by the caller. */

@@ -57,6 +57,14 @@ declare function isPristine(romObject: Value): boolean;
 /** `args` is a dense array. */
 declare function applyArray(callee: Value, receiver: Value, args: Value[]): Value;
 declare function constructArray(callee: Value, args: Value[], newTarget: Value): Value;
+/** Constructs a base constructor's instance that has already been made. */
+declare function constructWith(callee: Value, instance: Value, args: Value[], newTarget: Value): Value;
+/** Runs an instruction on operands that are primitives now. */
+declare function execute(opcode: number, first: Value, second: Value, third?: Value): Value;
+declare function defineMethod(object: Value, key: Value, method: Value, flags: number): void;
+declare function descriptionOf(symbol: symbol): string | undefined;
+/** The main function of a script. Throws where there is no compiler. */
+declare function compileScript(source: string): Value;
 /** Throws an error of a JS_CLASS whose message has a description of `subject` in place of '%'. */
 declare function throwAbout(classId: number, message: string, subject: Value): never;
 

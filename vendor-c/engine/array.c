@@ -1,0 +1,219 @@
+/* Dense arrays, and their change into sparse ones. */
+#include "cache.h"
+#include "shape.h"
+
+JSValue kn_new_array(JSContext *ctx, uint32_t capacity) {
+    if (capacity > KN_MAX_COUNT)
+        return JS_ThrowOutOfMemory(ctx);
+    if (!kn_has_room(ctx, kn_array_size(capacity)) &&
+        !kn_reserve_slow(ctx, kn_array_size(capacity)))
+        return JS_EXCEPTION;
+    JSValue array = kn_take_array(ctx, 0, capacity);
+    JSValue *items = kn_array_items(ctx, array);
+    while (capacity > 0)
+        items[--capacity] = KN_HOLE;
+    return array;
+}
+
+JSValue kn_new_array_from(JSContext *ctx, const JSValue *items, uint32_t count) {
+    if (!kn_has_room(ctx, kn_array_size(count)) && !kn_reserve_slow(ctx, kn_array_size(count)))
+        return JS_EXCEPTION;
+    JSValue array = kn_take_array(ctx, count, count);
+    kn_copy_values(kn_array_items(ctx, array), items, count);
+    return array;
+}
+
+static uint32_t array_capacity(const JSContext *ctx, JSValue array) {
+    return kn_count(ctx, KN_CELL(KnArray, array)->elements);
+}
+
+static int resize_elements(JSContext *ctx, JSValue array, uint32_t capacity) {
+    JSValue elements = KN_CELL(KnArray, array)->elements;
+    uint32_t old = kn_count(ctx, elements), growth = (capacity - old) * sizeof(JSValue);
+    bool is_newest = elements - 1 + sizeof(KnValues) + old * sizeof(JSValue) == ctx->heap_top;
+    if (is_newest && capacity <= KN_MAX_COUNT && kn_has_room(ctx, growth) &&
+        kn_in_heap(ctx, elements)) {
+        kn_take(ctx, growth);
+        KN_CELL(KnValues, elements)->header = KN_HEADER(KN_VALUES, capacity);
+        while (old < capacity)
+            kn_items(ctx, elements)[old++] = KN_HOLE;
+        return 0;
+    }
+    KN_KEEP(&array);
+    elements = kn_resize_values(ctx, elements, capacity);
+    if (JS_IsException(elements))
+        return -1;
+    KN_CELL(KnArray, array)->elements = elements;
+    return 0;
+}
+
+int kn_array_reserve(JSContext *ctx, JSValue array, uint32_t capacity) {
+    uint32_t old = array_capacity(ctx, array);
+    if (capacity <= old)
+        return 0;
+    /* Growth by a share of the size keeps appending linear. */
+    uint32_t amortised = old + old / 2 + 3;
+    if (capacity < amortised && amortised <= KN_MAX_COUNT)
+        capacity = amortised;
+    return resize_elements(ctx, array, capacity);
+}
+
+int kn_array_append(JSContext *ctx, JSValue array, JSValue item) {
+    uint32_t length = kn_array_length(ctx, array);
+    if (length == array_capacity(ctx, array)) {
+        KN_KEEP(&array, &item);
+        if (kn_array_reserve(ctx, array, length + 1) < 0)
+            return -1;
+    }
+    kn_array_items(ctx, array)[length] = item;
+    KN_CELL(KnArray, array)->length += kn_int(1);
+    return 0;
+}
+
+void kn_array_truncate(JSContext *ctx, JSValue array, uint32_t length) {
+    KnArray *cell = KN_CELL(KnArray, array);
+    KnValues *elements = KN_CELL(KnValues, cell->elements);
+    uint32_t end = cell->length >> 1, enough = length * 2 + 8;
+    if (elements->header >> 8 > enough * 2) {
+        elements->header = KN_HEADER(KN_VALUES, enough);
+        end = end < enough ? end : enough;
+    }
+    while (end > length)
+        elements->items[--end] = KN_HOLE;
+    cell->length = kn_int((int32_t)length);
+}
+
+void kn_array_drop_front(JSContext *ctx, JSValue array, uint32_t count) {
+    KnArray *cell = KN_CELL(KnArray, array);
+    uint32_t left = (cell->length >> 1) - count;
+    /* A short queue is cheaper to slide than to grow again. */
+    if (left <= 8) {
+        JSValue *items = kn_items(ctx, cell->elements);
+        kn_copy_values(items, items + count, left);
+        kn_array_truncate(ctx, array, left);
+        return;
+    }
+    uint32_t capacity = array_capacity(ctx, array);
+    cell->elements += count * sizeof(JSValue);
+    cell->length = kn_int((int32_t)left);
+    KN_CELL(KnValues, cell->elements)->header = KN_HEADER(KN_VALUES, capacity - count);
+}
+
+bool kn_iterates_plainly(const JSContext *ctx, JSValue value) {
+    return kn_is_plain_array(ctx, value) && kn_is_pristine(ctx, KN_ROM(ArrayPrototype)) &&
+           kn_is_pristine(ctx, KN_ROM(ArrayIteratorPrototype));
+}
+
+/* ---- Holes and sparse arrays ---- */
+
+int kn_make_sparse(JSContext *ctx, JSValue array) {
+    JSValue sparse = JS_UNDEFINED;
+    KN_KEEP(&array, &sparse);
+    sparse = kn_new_instance(ctx, JS_CLASS_SPARSE_ARRAY, kn_shape(ctx, array)->prototype);
+    if (JS_IsException(sparse) || !kn_own_shape(ctx, sparse) ||
+        !kn_store_new(ctx, sparse, KN_ATOM(length), KN_CELL(KnArray, array)->length, KN_WRITABLE))
+        return -1;
+    for (uint32_t i = 0; i < kn_array_length(ctx, array); i++) {
+        JSValue item = kn_array_items(ctx, array)[i];
+        if (item != KN_HOLE && !kn_store_new(ctx, sparse, kn_int((int32_t)i), item, KN_PLAIN))
+            return -1;
+    }
+    for (uint32_t i = 0; i < kn_shape(ctx, array)->count; i++) {
+        const KnShape *shape = kn_shape(ctx, array);
+        KnKey key = kn_shape_keys(ctx, shape)[i];
+        if (key != KN_HOLE && !kn_store_new(ctx, sparse, key, *kn_slot(ctx, array, shape, i),
+                                            kn_shape_attributes(ctx, shape)[i]))
+            return -1;
+    }
+    if (kn_shape(ctx, array)->flags & KN_SHAPE_WATCHED) {
+        kn_shape(ctx, sparse)->flags |= KN_SHAPE_WATCHED;
+        kn_cache_clear(ctx);
+    }
+    kn_copy_values(KN_CELL(JSValue, array), KN_CELL(JSValue, sparse), 2);
+    return 0;
+}
+
+/* Whether this many elements are worth their holes, given the share of the heap that they may use.
+ */
+static bool stays_dense(const JSContext *ctx, JSValue array, uint32_t length, uint32_t share) {
+    return length <= KN_MAX_COUNT && (length <= kn_array_length(ctx, array) * 2 + 64 ||
+                                      length <= ctx->heap_size / share / sizeof(JSValue));
+}
+
+int kn_add_element(JSContext *ctx, JSValue array, uint32_t index, JSValue value) {
+    if (index >= array_capacity(ctx, array)) {
+        if (!stays_dense(ctx, array, index + 1, 64))
+            return kn_make_sparse(ctx, array);
+        KN_KEEP(&array, &value);
+        if (kn_array_reserve(ctx, array, index + 1) < 0)
+            return -1;
+    }
+    kn_array_items(ctx, array)[index] = value;
+    if (index >= kn_array_length(ctx, array))
+        KN_CELL(KnArray, array)->length = kn_int((int32_t)index + 1);
+    return true;
+}
+
+int kn_to_array_length(JSContext *ctx, JSValue primitive, uint32_t *length) {
+    *length = primitive >> 1;
+    if (JS_IsInt(primitive) && kn_int_value(primitive) >= 0)
+        return 0;
+    double number;
+    if (kn_primitive_to_number(ctx, primitive, &number) < 0)
+        return -1;
+    *length = (uint32_t)kn_wrap_int32(number);
+    if (*length == number)
+        return 0;
+    JS_ThrowRangeError(ctx, "invalid array length");
+    return -1;
+}
+
+static KN_COLD int set_sparse_length(JSContext *ctx, JSValue array, uint32_t wanted) {
+    JSValue holder = kn_writable_holder(ctx, array), length = JS_UNDEFINED, doomed = JS_UNDEFINED;
+    KN_KEEP(&holder, &length, &doomed);
+    if (JS_IsException(holder))
+        return -1;
+    uint32_t old = (uint32_t)kn_number_value(ctx, *kn_slot(ctx, holder, kn_shape(ctx, holder), 0));
+    uint32_t reached = wanted, index;
+    /* A few elements are found by index, so that pop is not linear in the others. */
+    bool few = old <= wanted || (old - wanted <= 8 && old <= KN_INT_MAX);
+    if (!few &&
+        JS_IsException(doomed = kn_own_keys(ctx, holder, KN_LIST_STRINGS | KN_LIST_AS_KEYS)))
+        return -1;
+    for (uint32_t i = few ? old : kn_array_length(ctx, doomed); i-- > (few ? wanted : 0);) {
+        KnKey key = few ? kn_int((int32_t)i) : kn_array_items(ctx, doomed)[i];
+        if (!kn_array_index(ctx, key, &index) || index < wanted)
+            continue;
+        int deleted = kn_delete_own(ctx, holder, key);
+        if (deleted < 0)
+            return -1;
+        if (!deleted) {
+            reached = index + 1;
+            break;
+        }
+    }
+    length = JS_NewUint32(ctx, reached);
+    if (JS_IsException(length))
+        return -1;
+    *kn_slot(ctx, holder, kn_shape(ctx, holder), 0) = length;
+    return reached == wanted;
+}
+
+int kn_set_array_length(JSContext *ctx, JSValue array, uint32_t length) {
+    KN_KEEP(&array);
+    if (kn_class_of(ctx, array) == JS_CLASS_ARRAY) {
+        if (length <= kn_array_length(ctx, array)) {
+            kn_array_truncate(ctx, array, length);
+            return true;
+        }
+        if (stays_dense(ctx, array, length, 2)) {
+            if (kn_array_reserve(ctx, array, length) < 0)
+                return -1;
+            KN_CELL(KnArray, array)->length = kn_int((int32_t)length);
+            return true;
+        }
+        if (kn_make_sparse(ctx, array) < 0)
+            return -1;
+    }
+    return set_sparse_length(ctx, array, length);
+}

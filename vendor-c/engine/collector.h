@@ -1,0 +1,19 @@
+/* The collector, as the allocator and the loader see it. */
+#ifndef KN_COLLECTOR_H
+#define KN_COLLECTOR_H
+
+#include "frame.h"
+
+/* Slides the live cells to `new_start`. Above ctx->heap_start, the caller has checked for room. */
+void kn_collect(JSContext *ctx, KnAddress new_start);
+/* Runs the finalizer of an unreachable user object. */
+void kn_finalize(JSContext *ctx, JSValue object);
+/* Sets the heap's and the stack's limits so that `bytes`, which fit, can be allocated. */
+void kn_set_limits(JSContext *ctx, uint32_t bytes);
+/* Takes `bytes` for good from the bottom of the heap. Returns 0 after throwing. */
+KnAddress kn_take_fixed(JSContext *ctx, uint32_t bytes);
+/* Clears the registers that no frame will read again, so that they keep nothing alive. It is slow,
+ * and overwrites scratch: only a collection may follow. */
+void kn_clear_dead_registers(JSContext *ctx);
+
+#endif

@@ -1,0 +1,219 @@
+/* The interpreter: one function, whose instructions are in instructions/.
+ *
+ * Each instruction has a quick path that neither calls nor allocates beyond what there is room for.
+ * Anything else first moves `pc` to the end of the instruction and saves the state, so that the
+ * collector, a stack trace or a call in the instruction's place all see a finished instruction. */
+#include "cache.h"
+#include "float.h"
+#include "image.h"
+#include "operators.h"
+#include "shape.h"
+
+#if defined(__GNUC__) && !defined(__clang__)
+/* These would merge the instructions' final jumps, or hoist loads into all of them. */
+#pragma GCC optimize("no-gcse", "no-crossjumping", "no-tree-loop-distribute-patterns",             \
+                     "no-tree-slp-vectorize")
+#endif
+
+/* Operands, by their byte offset in the instruction. */
+#define REGISTER_AT(offset) (*(JSValue *)((char *)fp + (offset)))
+#define REG(n) REGISTER_AT(pc[n])
+#define CONSTANT(n) (constants[pc[n]])
+#define WIDE_CONSTANT(n) (constants[kn_read_signed24(pc + (n))])
+#define STATIC(constant)                                                                           \
+    (*(JSValue *)((char *)ctx + (KN_STATICS_OFFSET - KN_STATIC_BIAS) + (constant)))
+#define CAPTURES() (KN_CELL(KnClosure, fp[KN_FRAME_CALLEE])->captures)
+
+#define IS_ORDINARY_ARRAY(value) (JS_IsPtr(value) && kn_header(ctx, value) == ctx->array_shape)
+/* The index is tagged. */
+#define ELEMENT(array, index) (*(JSValue *)((char *)kn_items(ctx, (array)->elements) + (index)*2))
+
+#define INSTRUCTION(name) op_##name:
+#define NEXT(size)                                                                                 \
+    do {                                                                                           \
+        pc += (size);                                                                              \
+        goto *instructions[*pc];                                                                   \
+    } while (0)
+/* Stores in the destination, which is the last operand. */
+#define GIVE(size, value)                                                                          \
+    do {                                                                                           \
+        JSValue given = (value);                                                                   \
+        REG((size)-1) = given;                                                                     \
+        NEXT(size);                                                                                \
+    } while (0)
+#define TICK()                                                                                     \
+    if (KN_UNLIKELY(--budget < 0))                                                                 \
+    goto poll
+#define JUMP(size)                                                                                 \
+    do {                                                                                           \
+        pc += (int8_t)pc[(size)-1] + (size);                                                       \
+        TICK();                                                                                    \
+        NEXT(0);                                                                                   \
+    } while (0)
+#define BRANCH(size, condition)                                                                    \
+    do {                                                                                           \
+        if (condition)                                                                             \
+            JUMP(size);                                                                            \
+        NEXT(size);                                                                                \
+    } while (0)
+
+#if KN_SEGMENTED
+#define PC_ADDRESS() ((KnAddress)((uintptr_t)pc - code_bias))
+#define GO_TO(address)                                                                             \
+    (code_bias = ctx->segments[(address) >> KN_SEGMENT_SHIFT],                                     \
+     pc = (const uint8_t *)(code_bias + (address)))
+#else
+#define PC_ADDRESS() ((KnAddress)(uintptr_t)pc)
+#define GO_TO(address) (pc = kn_pointer(ctx, address))
+#endif
+
+#define SAVE_STATE()                                                                               \
+    (ctx->frame = kn_heap_address(ctx, fp), ctx->pc = PC_ADDRESS(), ctx->budget = budget)
+#define LOAD_CONSTANTS()                                                                           \
+    (constants = kn_pointer(ctx, kn_code_of(ctx, fp[KN_FRAME_CALLEE])->constants))
+#define STACK_ROOM() (kn_heap_address(ctx, fp) - ctx->stack_limit)
+
+/* Ends an instruction, whose operands have been read, with what a C function gives. */
+#define FINISH(size, label, call)                                                                  \
+    do {                                                                                           \
+        pc += (size);                                                                              \
+        SAVE_STATE();                                                                              \
+        result = (call);                                                                           \
+        goto label;                                                                                \
+    } while (0)
+#define FINISH_STORE(size, call) FINISH(size, store_result, call)
+#define FINISH_DISCARD(size, call) FINISH(size, discard_result, call)
+
+/* Makes sure that kn_take(bytes) may follow. Operands must be read afterwards. */
+#define RESERVE(size, bytes)                                                                       \
+    if (KN_UNLIKELY(!kn_has_room(ctx, bytes))) {                                                   \
+        SAVE_STATE();                                                                              \
+        ctx->pc += (size);                                                                         \
+        if (!kn_reserve_slow(ctx, bytes))                                                          \
+            goto unwind;                                                                           \
+    }
+
+/* True of JS_EXCEPTION and KN_TAIL_CALL, and of two constants that are rare as results. */
+#define IS_UNUSUAL(value) (((value) | 12) == 31)
+
+KN_INLINE bool is_truthy(const JSContext *ctx, JSValue value) {
+    if (JS_IsInt(value))
+        return value != 0;
+    if (value & 2)
+        return value == JS_TRUE;
+    return kn_header(ctx, value) & 1 || kn_truthy(ctx, value);
+}
+
+KN_INLINE bool has_type(const JSContext *ctx, JSValue value, uint32_t type) {
+    if (JS_IsInt(value))
+        return type == KN_TYPE_NUMBER;
+    if (value & 2)
+        return type == (JS_IsBool(value)   ? KN_TYPE_BOOLEAN
+                        : value == JS_NULL ? KN_TYPE_OBJECT
+                                           : KN_TYPE_UNDEFINED);
+    uint32_t header = kn_header(ctx, value);
+    if (header & 1)
+        return type >= KN_TYPE_FUNCTION &&
+               (type == KN_TYPE_ANY_OBJECT ||
+                kn_is_callable(ctx, value) == (type == KN_TYPE_FUNCTION));
+    return type == (header & KN_STRING ? KN_TYPE_STRING : kn_type_of(ctx, value));
+}
+
+/* A number that fits a tagged integer is never boxed, except for -0. */
+KN_INLINE bool equals_int(const JSContext *ctx, JSValue value, JSValue integer) {
+    return value == integer ||
+           (KN_UNLIKELY(JS_IsPtr(value) && integer == 0) && kn_strictly_equal(ctx, value, integer));
+}
+
+KN_INLINE bool equals_atom(const JSContext *ctx, JSValue value, JSValue atom) {
+    if (value == atom)
+        return true;
+    if (!JS_IsPtr(value))
+        return false;
+    /* Only a string of the same length that is no atom needs a closer look. */
+    uint32_t difference = kn_header(ctx, value) ^ kn_header(ctx, atom);
+    return (difference & (~0xffu | KN_STRING | KN_STRING_ATOM | 1)) == KN_STRING_ATOM &&
+           kn_compare_strings(ctx, value, atom) == 0;
+}
+
+KN_INLINE bool are_strictly_equal(const JSContext *ctx, JSValue left, JSValue right) {
+    if (left == right)
+        return !JS_IsPtr(left) || kn_header(ctx, left) != KN_DOUBLE ||
+               kn_strictly_equal(ctx, left, right);
+    if (!JS_IsPtr(left))
+        return left == 0 && JS_IsPtr(right) && kn_strictly_equal(ctx, left, right);
+    if (!JS_IsPtr(right))
+        return right == 0 && kn_strictly_equal(ctx, left, right);
+    uint32_t first = kn_header(ctx, left), second = kn_header(ctx, right);
+    const uint32_t atom = KN_STRING | KN_STRING_ATOM;
+    if ((first | second) & 1 || (first ^ second) >> 8 || (first & second & atom) == atom)
+        return false;
+    return first & second & KN_STRING ? kn_compare_strings(ctx, left, right) == 0
+                                      : kn_strictly_equal(ctx, left, right);
+}
+
+JSValue kn_interpret(JSContext *ctx, JSValue result) {
+    static const void *const instructions[KN_OPCODE_COUNT] = {
+#define INSTRUCTION_LABEL(name, ...) &&op_##name,
+        KN_OPCODES(INSTRUCTION_LABEL)
+#undef INSTRUCTION_LABEL
+    };
+    const uint8_t *pc = NULL;
+    JSValue *fp;
+    const JSValue *constants = NULL;
+    int32_t budget;
+#if KN_SEGMENTED
+    uintptr_t code_bias = 0;
+#endif
+    KnReturnMode mode;
+
+/* `result` is what kn_invoke gave. */
+invoked:
+    fp = kn_frame(ctx, ctx->frame);
+    budget = ctx->budget;
+    if (result != KN_ENTERED) {
+        if (JS_IsException(result))
+            goto unwind;
+        goto return_unusually;
+    }
+    GO_TO(ctx->pc);
+    LOAD_CONSTANTS();
+    TICK();
+    NEXT(0);
+
+unwind:
+    if (!kn_unwind(ctx))
+        return JS_EXCEPTION;
+    result = KN_ENTERED;
+    goto invoked;
+
+poll:
+    SAVE_STATE();
+    result = kn_poll(ctx);
+    if (result == JS_SUSPENDED)
+        return result;
+    if (JS_IsException(result))
+        goto unwind;
+    budget = ctx->budget;
+    NEXT(0);
+
+discard_result:
+    budget = ctx->budget;
+    if (KN_LIKELY(!IS_UNUSUAL(result)) || result == KN_HOLE)
+        NEXT(0);
+    mode = KN_RETURN_DISCARD;
+
+/* `result` is JS_EXCEPTION, or a request for a call that ends the instruction in `mode`. */
+unusual_result:
+    if (JS_IsException(result))
+        goto unwind;
+    result = kn_invoke_pending(ctx, mode);
+    goto invoked;
+
+#include "instructions/arithmetic.h"
+#include "instructions/calls.h"
+#include "instructions/control.h"
+#include "instructions/properties.h"
+#include "instructions/raw.h"
+#include "instructions/variables.h"
+}

@@ -1,0 +1,152 @@
+/* Finds the registers that a frame will never read again.
+ *
+ * Frames have no stack maps, so an ordinary collection keeps whatever any register holds. Before
+ * the engine reports a full heap it works out from the bytecode which of them matter: otherwise
+ * `big = null` could fail to free anything, since the compiler drops a store that nothing reads. */
+#include "cache.h"
+#include "collector.h"
+#include "image.h"
+
+/* Analysis stops after this many frames, which bounds its time in a runaway recursion. */
+#define MAX_ANALYSED_FRAMES 24
+
+typedef struct {
+    const JSContext *ctx;
+    const KnCode *code;
+    const uint8_t *start;
+    /* A bit for each byte of code: instructions that were reached, and those still to follow. */
+    uint8_t *reached, *waiting;
+    uint32_t bitmap_bytes;
+} Paths;
+
+typedef enum {
+    UNTOUCHED,
+    READ,
+    OVERWRITTEN
+} RegisterUse;
+
+static RegisterUse register_use(const uint8_t *instruction, uint32_t index) {
+    const uint8_t *operand = instruction + 1;
+    for (const uint8_t *kind = kn_opcodes[*instruction].operands; *kind; kind++) {
+        uint32_t size = kn_operand_size(*kind, operand);
+        bool named = *operand == index * 4;
+        if (*kind == KN_OPERAND_FAR_REG && kn_read16(operand) == index)
+            return *instruction == KN_OP_STORE_FAR ? OVERWRITTEN : READ;
+        if (named && (*kind == KN_OPERAND_REG || *kind == KN_OPERAND_CURSOR))
+            return READ;
+        if (named && *kind == KN_OPERAND_DST)
+            return OVERWRITTEN;
+        for (uint32_t i = 1; *kind == KN_OPERAND_LIST && i < size; i++) {
+            if (operand[i] == index * 4)
+                return READ;
+        }
+        operand += size;
+    }
+    return UNTOUCHED;
+}
+
+/* Returns whether the instruction had not been reached before. */
+static bool reach(Paths *paths, uint32_t offset) {
+    uint8_t bit = (uint8_t)(1 << offset % 8);
+    bool is_new = !(paths->reached[offset / 8] & bit);
+    paths->reached[offset / 8] |= bit;
+    return is_new;
+}
+
+static void follow_later(Paths *paths, uint32_t offset) {
+    if (reach(paths, offset))
+        paths->waiting[offset / 8] |= (uint8_t)(1 << offset % 8);
+}
+
+static void follow_handlers(Paths *paths, uint32_t offset) {
+    KnReader reader;
+    for (uint32_t count = kn_open_handlers(paths->ctx, paths->code, &reader); count > 0; count--) {
+        KnHandler handler = kn_read_handler(&reader);
+        if (offset >= handler.start && offset < handler.end)
+            follow_later(paths, handler.target);
+    }
+}
+
+static bool path_reads(Paths *paths, uint32_t offset, uint32_t index) {
+    do {
+        const uint8_t *instruction = paths->start + offset;
+        int32_t jump;
+        RegisterUse use = register_use(instruction, index);
+        if (use == READ)
+            return true;
+        follow_handlers(paths, offset);
+        if (use == OVERWRITTEN)
+            return false;
+        offset = (uint32_t)(kn_step_instruction(instruction, &jump) - paths->start);
+        if (jump != KN_NO_JUMP)
+            follow_later(paths, offset + (uint32_t)jump);
+        if (kn_opcodes[*instruction].ends)
+            return false;
+    } while (reach(paths, offset));
+    return false;
+}
+
+/* A frame stops at the end of an instruction that is still at work, or, when preempted, at the
+ * start of the next. Both are allowed for. */
+static bool is_live(Paths *paths, const uint8_t *current, uint32_t pc, uint32_t index) {
+    memset(paths->reached, 0, paths->bitmap_bytes * 2);
+    if (current) {
+        int32_t jump;
+        if (register_use(current, index) == READ)
+            return true;
+        kn_step_instruction(current, &jump);
+        if (jump != KN_NO_JUMP)
+            follow_later(paths, pc + (uint32_t)jump);
+        follow_handlers(paths, pc - 1);
+    }
+    if (pc < kn_read24(kn_function_header(paths->ctx, paths->code)->code_size))
+        follow_later(paths, pc);
+    for (uint32_t byte = 0; byte < paths->bitmap_bytes;) {
+        if (paths->waiting[byte] == 0) {
+            byte++;
+            continue;
+        }
+        uint32_t bit = (uint32_t)__builtin_ctz(paths->waiting[byte]);
+        paths->waiting[byte] &= (uint8_t)(paths->waiting[byte] - 1);
+        if (path_reads(paths, byte * 8 + bit, index))
+            return true;
+        byte = 0;
+    }
+    return false;
+}
+
+static void clear_frame(JSContext *ctx, JSValue *registers, KnAddress position) {
+    const KnCode *code = kn_code_of(ctx, registers[KN_FRAME_CALLEE]);
+    const KnFunctionHeader *header = kn_function_header(ctx, code);
+    Paths paths = {ctx, code, kn_pointer(ctx, code->entry), .reached = (uint8_t *)ctx->cache};
+    paths.bitmap_bytes = kn_read24(header->code_size) / 8 + 1;
+    paths.waiting = paths.reached + paths.bitmap_bytes;
+    if (paths.bitmap_bytes * 2 > kn_scratch_size(ctx->heap_size))
+        return;
+
+    uint32_t pc = position - code->entry;
+    const uint8_t *current = NULL;
+    int32_t jump;
+    for (const uint8_t *next = paths.start; next < paths.start + pc;) {
+        current = next;
+        next = kn_step_instruction(current, &jump);
+    }
+    /* Register 0 stays, because `new` reads it. */
+    for (uint32_t index = 1; index < kn_read16(header->registers); index++) {
+        bool raw = index - header->raw_start < header->raw_count;
+        if (!raw && JS_IsPtr(registers[index]) && kn_in_heap(ctx, registers[index]) &&
+            !is_live(&paths, current, pc, index))
+            registers[index] = JS_UNDEFINED;
+    }
+}
+
+void kn_clear_dead_registers(JSContext *ctx) {
+    KnAddress frame = ctx->frame, position = ctx->pc;
+    for (int depth = 0; frame != ctx->stack_base && depth < MAX_ANALYSED_FRAMES; depth++) {
+        JSValue *registers = kn_frame(ctx, frame);
+        if (!(registers[KN_FRAME_LINK] & KN_LINK_STAGED))
+            clear_frame(ctx, registers, position);
+        position = registers[KN_FRAME_RETURN_PC];
+        frame = kn_caller_frame(ctx, frame);
+    }
+}

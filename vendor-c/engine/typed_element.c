@@ -1,0 +1,81 @@
+/* Loads and stores the elements of typed arrays. */
+#include "native.h"
+
+uint32_t kn_typed_shift(int class_id) {
+    static const uint8_t shifts[] = {0, 0, 0, 1, 1, 2, 2, 2, 3, 3, 3, 0};
+    return shifts[class_id - JS_CLASS_UINT8C_ARRAY];
+}
+
+JSValue kn_typed_load(JSContext *ctx, int class_id, const void *element) {
+    switch (class_id) {
+    case JS_CLASS_INT8_ARRAY:
+        return kn_int(*(const int8_t *)element);
+    case JS_CLASS_INT16_ARRAY:
+        return kn_int((int16_t) * (const KnUnit *)element);
+    case JS_CLASS_UINT16_ARRAY:
+        return kn_int(*(const KnUnit *)element);
+    case JS_CLASS_INT32_ARRAY:
+        return kn_new_int32(ctx, (int32_t) * (const KnWord *)element);
+    case JS_CLASS_UINT32_ARRAY:
+        return JS_NewUint32(ctx, *(const KnWord *)element);
+    case JS_CLASS_FLOAT32_ARRAY: {
+        float number;
+        memcpy(&number, __builtin_assume_aligned(element, 4), sizeof number);
+        return kn_new_number(ctx, number);
+    }
+    case JS_CLASS_FLOAT64_ARRAY:
+        return kn_new_number(ctx, kn_load_double(element));
+    case JS_CLASS_BIGINT64_ARRAY:
+    case JS_CLASS_BIGUINT64_ARRAY: {
+        const KnWord *words = element;
+        return kn_bigint_from_bits(ctx, words[0] | (uint64_t)words[1] << 32,
+                                   class_id == JS_CLASS_BIGINT64_ARRAY);
+    }
+    default:
+        return kn_int(*(const uint8_t *)element);
+    }
+}
+
+JSValue kn_typed_convert(JSContext *ctx, int class_id, JSValue primitive) {
+    if (class_id >= JS_CLASS_BIGINT64_ARRAY)
+        return kn_primitive_to_bigint(ctx, primitive);
+    if (kn_is_number(ctx, primitive))
+        return primitive;
+    double number;
+    return kn_primitive_to_number(ctx, primitive, &number) < 0 ? JS_EXCEPTION
+                                                               : kn_new_number(ctx, number);
+}
+
+static uint8_t clamp_to_byte(const JSContext *ctx, JSValue number) {
+    if (JS_IsInt(number))
+        return kn_int_value(number) < 0 ? 0 : number > kn_int(255) ? 255 : (uint8_t)(number >> 1);
+    double value = kn_double_value(ctx, number);
+    if (!(value > 0) || value >= 255)
+        return value > 0 ? 255 : 0;
+    int32_t whole = (int32_t)value;
+    double fraction = value - whole;
+    return (uint8_t)(whole + (fraction > 0.5 || (fraction == 0.5 && whole % 2)));
+}
+
+void kn_typed_store(const JSContext *ctx, int class_id, void *element, JSValue numeric) {
+    if (class_id == JS_CLASS_UINT8C_ARRAY) {
+        *(uint8_t *)element = clamp_to_byte(ctx, numeric);
+    } else if (class_id == JS_CLASS_FLOAT32_ARRAY) {
+        float number = (float)kn_number_value(ctx, numeric);
+        memcpy(__builtin_assume_aligned(element, 4), &number, sizeof number);
+    } else if (class_id == JS_CLASS_FLOAT64_ARRAY) {
+        kn_store_double(element, kn_number_value(ctx, numeric));
+    } else if (class_id >= JS_CLASS_BIGINT64_ARRAY) {
+        uint64_t bits = kn_bigint_bits(ctx, numeric);
+        ((KnWord *)element)[0] = (uint32_t)bits;
+        ((KnWord *)element)[1] = (uint32_t)(bits >> 32);
+    } else {
+        uint32_t bits = (uint32_t)kn_number_to_int32(ctx, numeric);
+        if (class_id <= JS_CLASS_UINT8_ARRAY)
+            *(uint8_t *)element = (uint8_t)bits;
+        else if (class_id <= JS_CLASS_UINT16_ARRAY)
+            *(KnUnit *)element = (uint16_t)bits;
+        else
+            *(KnWord *)element = bits;
+    }
+}
