@@ -148,23 +148,6 @@ static JSValue big_multiply(JSContext *ctx, JSValue left, JSValue right) {
     return kn_bigint_finish(ctx, result, false);
 }
 
-/* Long division by a divisor whose top bit is set and whose top word is above the dividend's. The
- * remainder replaces the first `length` words, and the quotient the others. */
-static void divide_long(uint32_t *words, uint32_t count, const uint32_t *divisor, uint32_t length) {
-    uint32_t leading = divisor[length - 1], unused;
-    for (uint32_t i = count - length; i--;) {
-        uint32_t top = words[i + length];
-        /* The guess is never too small, and at most 2 too large. */
-        uint32_t digit = top >= leading
-                             ? UINT32_MAX
-                             : kn_divide_wide(top, words[i + length - 1], leading, &unused);
-        top -= kn_words_subtract_multiple(words + i, divisor, length, digit);
-        for (; top; digit--)
-            top += kn_words_add_multiple(words + i, divisor, length, 1);
-        words[i + length] = digit;
-    }
-}
-
 static JSValue big_divide(JSContext *ctx, JSValue left, JSValue right, bool wants_remainder) {
     if (big_is_zero(ctx, right))
         return JS_ThrowRangeError(ctx, "Division by zero");
@@ -186,7 +169,7 @@ static JSValue big_divide(JSContext *ctx, JSValue left, JSValue right, bool want
     kn_charge(ctx, (count - length) * (length + 4) / 4);
     kn_words_shift_left(divisor, length, shift);
     kn_words_shift_left(words, count, shift);
-    divide_long(words, count, divisor, length);
+    kn_words_divide_long(words, count, divisor, length);
     uint32_t kept = wants_remainder ? length : count - length;
     if (wants_remainder) {
         words[length] = 0;

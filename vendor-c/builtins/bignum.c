@@ -140,6 +140,22 @@ uint32_t kn_words_divide(uint32_t *words, uint32_t count, uint32_t divisor) {
     return rest >> zeros;
 }
 
+void kn_words_divide_long(uint32_t *words, uint32_t count, const uint32_t *divisor,
+                          uint32_t length) {
+    uint32_t leading = divisor[length - 1], unused;
+    for (uint32_t i = count - length; i--;) {
+        uint32_t top = words[i + length];
+        /* The guess is never too small, and at most 2 too large. */
+        uint32_t digit = top >= leading
+                             ? UINT32_MAX
+                             : kn_divide_wide(top, words[i + length - 1], leading, &unused);
+        top -= kn_words_subtract_multiple(words + i, divisor, length, digit);
+        for (; top; digit--)
+            top += kn_words_add_multiple(words + i, divisor, length, 1);
+        words[i + length] = digit;
+    }
+}
+
 uint32_t kn_word_power(uint32_t base, int *exponent) {
     uint32_t power = 1, limit = UINT32_MAX / base;
     int reached = 0;

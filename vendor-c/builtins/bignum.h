@@ -57,6 +57,10 @@ uint32_t kn_words_subtract_multiple(uint32_t *words, const uint32_t *other, uint
                                     uint32_t factor);
 /* Returns the remainder. */
 uint32_t kn_words_divide(uint32_t *words, uint32_t count, uint32_t divisor);
+/* Long division by a divisor whose top bit is set and whose top word is above the dividend's. The
+ * remainder replaces the first `length` words, and the quotient the others. */
+void kn_words_divide_long(uint32_t *words, uint32_t count, const uint32_t *divisor,
+                          uint32_t length);
 
 /* The largest power of `base` that fits a word and whose exponent is at most *exponent, which it
  * replaces with that power's. */

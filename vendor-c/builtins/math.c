@@ -1,32 +1,6 @@
-/* Math, and the ** and % operators on doubles. Floating point is software on every device, so
+/* Math, and the % operator on doubles. Floating point is software on every device, so
  * whatever can be done on a double's bits is. */
-#include <math.h>
-
 #include "number.h"
-
-double kn_power(double base, double exponent) {
-    uint64_t base_bits = kn_double_bits(base), exponent_bits = kn_double_bits(exponent);
-    if (exponent_bits == kn_double_bits(2))
-        return base * base;
-    if (exponent_bits == kn_double_bits(0.5) && base_bits <= KN_INFINITY_BITS)
-        return sqrt(base);
-    /* C gives 1 for these. */
-    if (!kn_is_finite(exponent) && kn_magnitude_bits(base) == kn_double_bits(1))
-        return __builtin_nan("");
-    /* Squaring is exact for whole numbers as long as the result is a safe integer. */
-    if (exponent_bits < kn_double_bits(53) && kn_is_whole(exponent) && kn_is_whole(base)) {
-        double result = 1, square = base;
-        for (int32_t rest = kn_wrap_int32(exponent); rest; rest >>= 1) {
-            if (rest & 1)
-                result *= square;
-            if (rest > 1)
-                square *= square;
-        }
-        if (kn_magnitude_bits(result) < kn_double_bits(0x1p53))
-            return result;
-    }
-    return pow(base, exponent);
-}
 
 /* value * 2^shift modulo a normal mantissa whose low 21 bits are zero, as those of every 32-bit
  * integer are. */
@@ -197,12 +171,23 @@ double js_math_fround(double number) {
     return (float)number;
 }
 
+double js_math_sqrt(double number) {
+    return kn_float_sqrt(number);
+}
+
+KN_NATIVE_MAGIC(js_math_function) {
+    double number;
+    if (kn_number_argument(ctx, argv, &number))
+        return JS_EXCEPTION;
+    return kn_new_number(ctx, kn_math_function(magic, number));
+}
+
 /* atan2, and with a magic of 1 pow. */
 KN_NATIVE_MAGIC(js_math_binary) {
     double left, right;
     if (kn_number_argument(ctx, argv, &left) || kn_number_argument(ctx, argv + 1, &right))
         return JS_EXCEPTION;
-    return kn_new_number(ctx, magic ? kn_power(left, right) : atan2(left, right));
+    return kn_new_number(ctx, magic ? kn_power(left, right) : kn_math_atan2(left, right));
 }
 
 KN_NATIVE(js_math_hypot) {
@@ -222,10 +207,10 @@ KN_NATIVE(js_math_hypot) {
                                                         : 1;
     double sum = 0;
     for (int i = 0; i < argc; i++) {
-        double scaled = kn_number_value(ctx, argv[i]) * scale;
-        sum += scaled * scaled;
+        double scaled = kn_float_mul(kn_number_value(ctx, argv[i]), scale);
+        sum = kn_float_add(sum, kn_float_mul(scaled, scaled));
     }
-    return kn_new_number(ctx, sqrt(sum) / scale);
+    return kn_new_number(ctx, kn_float_div(kn_float_sqrt(sum), scale));
 }
 
 /* A 64-bit xorshift generator, with a multiplication to hide its linearity. Not for secrets. */

@@ -2,6 +2,7 @@
 #ifndef KN_NUMBER_H
 #define KN_NUMBER_H
 
+#include "../engine/float.h"
 #include "../engine/native.h"
 #include "bignum.h"
 
@@ -23,6 +24,36 @@ enum {
     KN_ROUND_NEAREST,
     KN_ROUND_TOWARD_ZERO
 };
+
+/* The odd functions come first, then the even ones. */
+enum {
+    KN_MATH_SIN,
+    KN_MATH_TAN,
+    KN_MATH_ASIN,
+    KN_MATH_ATAN,
+    KN_MATH_SINH,
+    KN_MATH_TANH,
+    KN_MATH_ASINH,
+    KN_MATH_ATANH,
+    KN_MATH_CBRT,
+    KN_MATH_COS,
+    KN_MATH_COSH,
+    KN_MATH_ACOS,
+    KN_MATH_ACOSH,
+    KN_MATH_EXP,
+    KN_MATH_EXPM1,
+    KN_MATH_LOG,
+    KN_MATH_LOG1P,
+    KN_MATH_LOG2,
+    KN_MATH_LOG10,
+    KN_MATH_FIRST_EVEN = KN_MATH_COS,
+    KN_MATH_FIRST_ASYMMETRIC = KN_MATH_ACOS,
+};
+
+/* ---- Transcendental functions (math_transcendental.c) ---- */
+
+double kn_math_function(int function, double argument);
+double kn_math_atan2(double y, double x);
 
 /* ---- Exact digits (number_digits.c) ---- */
 
@@ -80,6 +111,8 @@ KN_INLINE uint32_t kn_digit_in_radix(uint32_t unit) {
         return unit - '0';
     return (unit | 0x20) - 'a' < 26 ? (unit | 0x20) - 'a' + 10 : 36;
 }
+/* The double nearest to digits * 10^exponent. */
+double kn_scale_by_ten(uint64_t digits, int exponent);
 uint32_t kn_skip_spaces(const KnText *text, uint32_t position);
 /* These read what is at *position, and move past it. */
 /* Returns whether it is a minus. */

@@ -78,7 +78,7 @@ static KN_NOINLINE double scale_by_ten_exactly(uint64_t digits, int exponent) {
     return kn_words_to_double(words, count, exponent - (int)shift, inexact);
 }
 
-static double scale_by_ten(uint64_t digits, int exponent) {
+double kn_scale_by_ten(uint64_t digits, int exponent) {
     static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     if (!exponent || !digits)
@@ -86,8 +86,10 @@ static double scale_by_ten(uint64_t digits, int exponent) {
     if (digits >> 53 || exponent < -15 || exponent > 15)
         return scale_by_ten_exactly(digits, exponent);
     /* Both operands are exact, so there is one rounding. */
-    double exact = digits >> 31 ? kn_join_double(digits, 0, false) : (int32_t)digits;
-    return exponent < 0 ? exact / powers[-exponent] : exact * powers[exponent];
+    double exact =
+        digits >> 31 ? kn_join_double(digits, 0, false) : kn_float_from_int((int32_t)digits);
+    return exponent < 0 ? kn_float_div(exact, powers[-exponent])
+                        : kn_float_mul(exact, powers[exponent]);
 }
 
 /* Chooses `below` or the next double, for the digits in [position, end), which start as those of
@@ -164,9 +166,9 @@ static double scan_unsigned_decimal(const KnText *text, uint32_t *position) {
     if ((unit | 0x20) == 'e')
         exponent += scan_exponent(text, position);
 
-    double number = scale_by_ten(digits, exponent);
+    double number = kn_scale_by_ten(digits, exponent);
     if (dropped_digits &&
-        kn_double_bits(number) != kn_double_bits(scale_by_ten(digits + 1, exponent)))
+        kn_double_bits(number) != kn_double_bits(kn_scale_by_ten(digits + 1, exponent)))
         return settle_halfway(text, start, end, number);
     return number;
 }
