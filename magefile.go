@@ -58,6 +58,21 @@ func Conformance() error {
 	return sh.RunV("go", slices.Concat(command, []string{"./tests/test262", "-checkout", checkout, "-list", os.Getenv("TEST262_LIST")}, flags)...)
 }
 
+// Bench compares Kiln with MQuickJS on rv32, and on the host times Octane beside other engines.
+func Bench(
+	octane *string, // a folder with npm's benchmark-octane
+	engines *string, // commands that run a JavaScript file, between commas
+) error {
+	command := []string{"run", "./tests/benchmark"}
+	if octane != nil {
+		command = append(command, "-octane", *octane)
+	}
+	if engines != nil {
+		command = append(command, "-engines", *engines)
+	}
+	return sh.RunV("go", command...)
+}
+
 // Lint checks the Go, C, JavaScript and TypeScript. It needs golangci-lint, clang-format and `npm ci`.
 func Lint() error {
 	formatted, err := tracked("*.c", "*.h", ":!*_generated.*", ":!*/testdata/*")

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "../vendor-c/engine/native.h"
+#include "../vendor-c/engine/frame.h"
 #include "_cgo_export.h"
 
 static uintptr_t handle_of(JSContext *ctx) {
@@ -102,7 +102,7 @@ JSValue kiln_throw(JSContext *ctx, JSObjectClassEnum class_id, const char *text,
 }
 
 JSValue kiln_throw_interrupt(JSContext *ctx) {
-    return JS_ThrowInternalError(ctx, "interrupted");
+    return kn_throw_fault(ctx, KN_INTERRUPTED);
 }
 
 void kiln_report(JSContext *ctx, JSValue error) {

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"time"
 	"unsafe"
+
+	"github.com/kiln/kiln/compiler"
 )
 
 // Func is a Go function that JavaScript can call. Its result is converted, nil to undefined; its
@@ -155,7 +157,7 @@ func kilnCompile(handle C.uintptr_t, source C.JSValue) C.JSValue {
 		if err != nil {
 			return undefined, err
 		}
-		return c.loadScript(text)
+		return c.loadScript(text, compiler.Options{Eval: true})
 	})
 }
 

@@ -83,7 +83,7 @@ func (c *Context) Run(ctx context.Context, image []byte) (Value, error) {
 // jobs. The code takes memory outside the heap until the context is closed.
 func (c *Context) Eval(ctx context.Context, source string) (Value, error) {
 	return c.perform(ctx, func() (C.JSValue, error) {
-		main, err := c.loadScript(source)
+		main, err := c.loadScript(source, compiler.Options{Script: true})
 		if err != nil || main == exception {
 			return main, err
 		}
@@ -92,8 +92,8 @@ func (c *Context) Eval(ctx context.Context, source string) (Value, error) {
 }
 
 // loadScript throws a SyntaxError for source that does not compile.
-func (c *Context) loadScript(source string) (C.JSValue, error) {
-	compiled, err := compiler.CompileSource("<eval>", []byte(source), compiler.Options{Script: true})
+func (c *Context) loadScript(source string, options compiler.Options) (C.JSValue, error) {
+	compiled, err := compiler.CompileSource("<eval>", []byte(source), options)
 	if err != nil {
 		return C.JS_Throw(c.js, c.newError(C.JS_CLASS_SYNTAX_ERROR, err.Error())), nil
 	}

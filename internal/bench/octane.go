@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/kiln/kiln/compiler"
@@ -41,14 +40,6 @@ func findOctane(folder string) (string, error) {
 	return "", fmt.Errorf("%s does not hold Octane; `npm install benchmark-octane` there gets it", folder)
 }
 
-// octalString matches strings such as "\033", which earley-boyer has and strict code may not.
-var octalString = regexp.MustCompile(`"\\[0-3][0-7][0-7]"`)
-
-func respellInHexadecimal(literal []byte) []byte {
-	code := (literal[2]-'0')<<6 | (literal[3]-'0')<<3 | (literal[4] - '0')
-	return fmt.Appendf(nil, `"\x%02x"`, code)
-}
-
 // writeOctaneScript joins one benchmark and its harness into the file that every engine runs.
 func writeOctaneScript(file, octane, name string) error {
 	parts := [][]byte{octanePrelude}
@@ -57,7 +48,7 @@ func writeOctaneScript(file, octane, name string) error {
 		if err != nil {
 			return err
 		}
-		parts = append(parts, octalString.ReplaceAllFunc(text, respellInHexadecimal))
+		parts = append(parts, text)
 	}
 	return os.WriteFile(file, bytes.Join(append(parts, octaneMain), []byte("\n;\n")), 0o644)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kiln/kiln/cgo"
+	"github.com/kiln/kiln/internal/size"
 	"github.com/kiln/kiln/ports/rv32"
 )
 
@@ -50,14 +51,11 @@ func (u *Uncaught) Error() string {
 		u.Text, describeSize(u.Heap))
 }
 
-func describeSize(size int) string {
-	switch {
-	case size%(1<<20) == 0:
-		return fmt.Sprintf("%dm (%d bytes)", size>>20, size)
-	case size%(1<<10) == 0:
-		return fmt.Sprintf("%dk (%d bytes)", size>>10, size)
+func describeSize(bytes int) string {
+	if bytes%1024 != 0 {
+		return fmt.Sprintf("%d bytes", bytes)
 	}
-	return fmt.Sprintf("%d bytes", size)
+	return fmt.Sprintf("%s (%d bytes)", size.Bytes(bytes), bytes)
 }
 
 // Image runs an image until nothing is pending. The figures are valid if the error is nil or an

@@ -1,0 +1,2 @@
+/* What romgen generates. */
+#include "../vendor-c/generated/rom_generated.c"
