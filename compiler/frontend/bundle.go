@@ -188,5 +188,6 @@ func readBundle(result api.BuildResult, entry string, find func(name string) *so
 	}
 	unit.takeExports()
 	unit.restoreDeclarations()
+	unit.deferImports()
 	return unit, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/grafana/sobek/ast"
 	"github.com/grafana/sobek/token"
+	"github.com/grafana/sobek/unistring"
 )
 
 // Name is what a binding was called before bundling, which is the name of a function that it
@@ -122,6 +123,36 @@ func withModuleNamespaces(bundle string) string {
 		addition += " Object.preventExtensions(target);"
 	}
 	return strings.Replace(bundle, helper, helper+addition, 1)
+}
+
+// deferImports makes import() of a module with top-level await start it in a job, as for any other
+// module. The bundler writes init().then(...), which becomes Promise.resolve().then(init).then(...).
+func (u *Unit) deferImports() {
+	if !strings.Contains(u.parsed.text, "__esm({\n  async ") {
+		return
+	}
+	walk(u.Program.Body, func(node ast.Node) {
+		then, ok := node.(*ast.DotExpression)
+		if !ok || then.Identifier.Name != "then" {
+			return
+		}
+		start, ok := then.Left.(*ast.CallExpression)
+		if !ok {
+			return
+		}
+		init, ok := start.Callee.(*ast.Identifier)
+		if !ok || !strings.HasPrefix(init.Name.String(), "init_") {
+			return
+		}
+		if source, offset := u.locate(init.Idx); !strings.HasPrefix(source.text[offset:], "import") {
+			return
+		}
+		method := func(object ast.Expression, name unistring.String, arguments ...ast.Expression) ast.Expression {
+			callee := &ast.DotExpression{Left: object, Identifier: ast.Identifier{Name: name, Idx: init.Idx}}
+			return &ast.CallExpression{Callee: callee, LeftParenthesis: init.Idx, ArgumentList: arguments, RightParenthesis: init.Idx}
+		}
+		then.Left = method(method(&ast.Identifier{Name: "Promise", Idx: init.Idx}, "resolve"), "then", init)
+	})
 }
 
 // takeExports moves a bundle's export statements out of its tree. There are two forms: a list, and

@@ -139,7 +139,7 @@ func (l *lowerer) classElement(c *class, element ast.ClassElement, constructor, 
 		home := c.side(element.Static).home
 		if id, ok := element.Key.(*ast.PrivateIdentifier); ok {
 			c.inMember(func() {
-				closure, _ := l.methodClosure(element.Kind, privateDescription(id), element.Body, home)
+				closure, _ := l.methodClosure(element.Kind, l.privateDescription(id), element.Body, home)
 				l.emit(ssa.Init, closure).With(l.privateName(id).functions[element.Kind])
 			})
 			return
@@ -228,7 +228,7 @@ func (l *lowerer) field(c *class, field *ast.FieldDefinition) {
 	var key *ssa.Value
 	switch {
 	case private:
-		key = privateDescription(id)
+		key = l.privateDescription(id)
 	case field.Computed:
 		key = l.load(c.keys[field])
 	default:

@@ -18,15 +18,15 @@ type privateName struct {
 	functions map[ast.PropertyKind]*ssa.Variable
 }
 
-func privateDescription(id *ast.PrivateIdentifier) *ssa.Value {
-	return ssa.StringValue("#" + text(id.Name))
+func (l *lowerer) privateDescription(id *ast.PrivateIdentifier) *ssa.Value {
+	return ssa.StringValue("#" + l.nameOf(&id.Identifier))
 }
 
 func (l *lowerer) declarePrivateNames(c *class) {
 	names := make(map[unistring.String]*privateName)
 	l.privates = append(l.privates, names)
 	newBrand := func(id *ast.PrivateIdentifier) *ssa.Variable {
-		return l.declareHidden(text(id.Name), l.runtime(isa.NewPrivateName, privateDescription(id)))
+		return l.declareHidden(text(id.Name), l.runtime(isa.NewPrivateName, l.privateDescription(id)))
 	}
 	for _, element := range c.literal.Body {
 		switch element := element.(type) {

@@ -1,2 +1,3 @@
 console.log("broken runs");
 throw new Error("no sensor");
+export {};
