@@ -5,6 +5,7 @@ package main
 
 // This file imports nothing that uses cgo, so that romgen works while the ROM does not compile.
 import (
+	"context"
 	"errors"
 	"os"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/magefile/mage/sh"
 
 	"github.com/kiln/kiln/internal/generated"
+	"github.com/kiln/kiln/internal/selfaudit"
 	"github.com/kiln/kiln/internal/unicodegen"
 	"github.com/kiln/kiln/romgen"
 )
@@ -29,14 +31,19 @@ func Romgen() error {
 	return generated.Files(files).Write(engine)
 }
 
-// Audit checks that the committed ROM and go.mod match their sources.
-func Audit() error {
+// Audit checks that the committed ROM and go.mod match their sources, and checks provenance/ and
+// divergences/. MQJS may name an mqjs binary and MQUICKJS_H an mquickjs.h, to compare with.
+func Audit(ctx context.Context) error {
 	files, err := romgen.Standard(os.DirFS(engine))
 	if err != nil {
 		return err
 	}
 	files[unicodegen.Path] = unicodegen.Header()
-	return errors.Join(generated.Files(files).Check(engine, "go tool mage romgen"), sh.RunV("go", "mod", "tidy", "-diff"))
+	return errors.Join(
+		generated.Files(files).Check(engine, "go tool mage romgen"),
+		sh.RunV("go", "mod", "tidy", "-diff"),
+		selfaudit.Run(ctx, os.DirFS("."), selfaudit.Upstream{Binary: os.Getenv("MQJS"), Header: os.Getenv("MQUICKJS_H")}),
+	)
 }
 
 // Test runs the tests. Those that lack a tool are skipped, unless CI is set.

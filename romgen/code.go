@@ -1,6 +1,7 @@
 package romgen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -123,11 +124,8 @@ func (r *rom) constant(user *image.Function, index int, operand isa.Operand) wor
 }
 
 func (r *rom) placeOf(source *image.Function) ctables.Position {
-	at := ctables.Position{File: string(r.library.Image.Strings[source.File])}
-	if len(source.Lines) > 0 {
-		at.Line = source.Lines[0].Line
-	}
-	return at
+	// The compiler keeps no positions for the library.
+	return ctables.Position{File: engineFolder + "/library, in " + cmp.Or(string(r.library.Image.Strings[source.Name]), "an anonymous function")}
 }
 
 // constantTable is rebuilt from the functions in ROM, so that it has nothing of those left out.
