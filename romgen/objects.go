@@ -65,7 +65,9 @@ func newWorld(all *tables, library *compiler.Library, mistakes *Mistakes) *world
 		w.define(global, isStandard(global.at))
 	}
 	for _, private := range all.private {
-		if made, ok := w.property(private, true); ok {
+		if private.kind == "LIBRARY_OMIT" {
+			w.omit(private)
+		} else if made, ok := w.property(private, true); ok {
 			w.define(made, true)
 		}
 	}

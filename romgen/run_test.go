@@ -19,21 +19,34 @@ import (
 const example = "../examples/native-classes"
 
 func TestROMAsItsOwnFile(t *testing.T) {
-	runWithTables(t, example+"/tables.c", example+"/app", "example/board.c", "generated/rom.c")
+	runWithTables(t, romgen.Options{Tables: []string{example + "/tables.c"}}, example+"/app", "example/board.c", "generated/rom.c")
 }
 
 func TestROMIncludedAfterStaticNatives(t *testing.T) {
-	runWithTables(t, "testdata/included_tables.c", "testdata/included", "testdata/included.c")
+	runWithTables(t, romgen.Options{Tables: []string{"testdata/included_tables.c"}}, "testdata/included", "testdata/included.c")
+}
+
+func TestSmallBuild(t *testing.T) {
+	options := romgen.Options{Name: "small", Defines: []string{"KILN_NO_PROXY", "KILN_NO_BIGINT", "KILN_NO_UNICODE"}}
+	small, err := romgen.Extend(vendorc.Sources, options)
+	check(t, err)
+	whole, err := romgen.Extend(vendorc.Sources, romgen.Options{Name: "whole"})
+	check(t, err)
+	if saved := len(whole) - len(small); saved < len(whole)/50 {
+		t.Errorf("leaving Proxy out saved only %d bytes of %d", saved, len(whole))
+	}
+	runWithTables(t, options, "testdata/small", "generated/rom.c")
 }
 
 // runWithTables builds the example's main program with a ROM, and compares what script.js prints
 // with script.out.
-func runWithTables(t *testing.T, tables, script string, units ...string) {
+func runWithTables(t *testing.T, options romgen.Options, script string, units ...string) {
 	if testing.Short() {
 		t.Skip("it compiles the engine")
 	}
 	t.Parallel()
-	rom, err := romgen.Extend(vendorc.Sources, romgen.Options{Name: "board_library", Tables: []string{tables}})
+	options.Name = "board_library"
+	rom, err := romgen.Extend(vendorc.Sources, options)
 	check(t, err)
 	program := cbuild.Program{
 		Name: "board", Compiler: "cc", LinkFlags: []string{"-lm"},
@@ -42,6 +55,9 @@ func runWithTables(t *testing.T, tables, script string, units ...string) {
 			"vendor-c": vendorc.Sources, "example": os.DirFS(example), "testdata": os.DirFS("testdata"),
 			"generated": fstest.MapFS{"rom.c": {Data: rom}},
 		},
+	}
+	for _, define := range options.Defines {
+		program.Flags = append(program.Flags, "-D"+define)
 	}
 	for _, unit := range vendorc.Units() {
 		program.Units = append(program.Units, cbuild.Unit{Path: "vendor-c/" + unit})

@@ -57,6 +57,14 @@ func (w *world) define(p *property, standard bool) {
 	}
 }
 
+func (w *world) omit(e *entry) {
+	if _, exported := w.library.Exports[e.name]; !exported {
+		w.mistakes.add(e.at, "the library exports no function %s", e.name)
+	}
+	delete(w.library.Exports, e.name)
+	w.implied[e.name] = undefined
+}
+
 // alias is the value at a path. It is replaced before layout, once every object exists.
 type alias struct {
 	cell

@@ -294,6 +294,12 @@ void JS_WriteError(JSContext *ctx, JSValue error, JSWriteFunc *write, void *opaq
 JSValue JS_Inspect(JSContext *ctx, JSValue val);
 /* Writes that string to the log function. */
 void JS_PrintValue(JSContext *ctx, JSValue val);
+/* For host functions written for MQuickJS. There is one format. */
+#define JS_DUMP_LONG 1
+static inline void JS_PrintValueF(JSContext *ctx, JSValue val, int flags) {
+    (void)flags;
+    JS_PrintValue(ctx, val);
+}
 
 /* ---- Images ---- */
 

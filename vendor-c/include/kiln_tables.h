@@ -19,6 +19,7 @@ enum {
     JS_DEF_CLASS,
     JS_DEF_LIBRARY,
     JS_DEF_LIBRARY_GETSET,
+    JS_DEF_LIBRARY_OMIT,
     JS_DEF_ALIAS,
     JS_DEF_SYMBOL,
     JS_DEF_PROP_TRUE,
@@ -93,6 +94,8 @@ struct JSClassDef {
     {JS_DEF_LIBRARY_GETSET, key, .function = #get, .setter = #set}
 #define JS_LIBRARY_CLASS_DEF(name, argc, f, id, statics, methods, parent) \
     {name, argc, "library", #f, #id, statics, methods, parent}
+/* In js_library_private: KN_ROM(f) is undefined, so that the export takes no room. */
+#define JS_LIBRARY_OMIT_DEF(f) {JS_DEF_LIBRARY_OMIT, #f}
 /* The value at a path from a name in the library, such as "ArrayPrototype.values". A private
  * function, or an export in no table, takes the name of its first alias in an object. */
 #define JS_PROP_ALIAS_DEF(key, path, attributes) {JS_DEF_ALIAS, key, attributes, .text = path}

@@ -34,6 +34,12 @@ export function constructProxy(target: Value, handler: Value): Value {
   return proxy;
 }
 
+/** Proxy and Proxy.revocable in a ROM without proxies. */
+export function refuseProxy(): never {
+  const use = new.target === undefined ? "Proxy" : "new Proxy";
+  throw new TypeError(`${use} is left out of this build (KILN_NO_PROXY)`);
+}
+
 function revoker(proxy: Value): () => void {
   return () => $setField(proxy, ProxyField.Handler, null);
 }
