@@ -39,6 +39,15 @@ double kn_words_to_double(const uint32_t *words, uint32_t count, int exponent, b
 /* Finite, and without a fraction. */
 bool kn_is_whole(double number);
 
+/* The top 64 bits of a product, and the next 32. */
+KN_INLINE uint64_t kn_multiply_wide(uint64_t left, uint64_t right, uint32_t *next) {
+    uint32_t left_high = (uint32_t)(left >> 32), right_high = (uint32_t)(right >> 32);
+    uint64_t lowest = (uint64_t)(uint32_t)left * (uint32_t)right;
+    uint64_t first = (uint64_t)left_high * (uint32_t)right + (lowest >> 32);
+    uint64_t second = (uint64_t)(uint32_t)left * right_high + (uint32_t)first;
+    *next = (uint32_t)second;
+    return (uint64_t)left_high * right_high + (first >> 32) + (second >> 32);
+}
 /* Divides two words by one whose top bit is set and which is above `high`. */
 uint32_t kn_divide_wide(uint32_t high, uint32_t low, uint32_t divisor, uint32_t *remainder);
 

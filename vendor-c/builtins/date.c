@@ -6,7 +6,6 @@
 #define DAYS_IN_400_YEARS 146097
 #define YEARS_BEFORE_ZERO 1000400
 #define DAYS_BEFORE_1970 (YEARS_BEFORE_ZERO / 400 * DAYS_IN_400_YEARS + 719468)
-#define MILLISECONDS_IN_DAY 86400000
 
 const char kn_date_names[] = "JanFebMarAprMayJunJulAugSepOctNovDecSunMonTueWedThuFriSat";
 
@@ -30,10 +29,10 @@ static void split_time(int32_t parts[KN_DATE_PARTS], double time) {
     int exponent;
     uint64_t magnitude = kn_split_double(time, &exponent);
     magnitude = magnitude ? magnitude >> -exponent : 0;
-    uint64_t total = (uint64_t)DAYS_BEFORE_1970 * MILLISECONDS_IN_DAY +
+    uint64_t total = (uint64_t)DAYS_BEFORE_1970 * KN_DAY_MILLISECONDS +
                      (kn_has_sign(time) ? -magnitude : magnitude);
     uint32_t words[] = {(uint32_t)total, (uint32_t)(total >> 32)};
-    uint32_t rest = kn_words_divide(words, 2, MILLISECONDS_IN_DAY), days = words[0];
+    uint32_t rest = kn_words_divide(words, 2, KN_DAY_MILLISECONDS), days = words[0];
     parts[KN_DATE_MILLISECOND] = (int32_t)(rest % 1000);
     parts[KN_DATE_SECOND] = (int32_t)(rest / 1000 % 60);
     parts[KN_DATE_MINUTE] = (int32_t)(rest / 60000 % 60);
@@ -104,7 +103,7 @@ KN_NATIVE(js_date_now) {
     if (!ctx->hooks || !ctx->hooks->now)
         return JS_ThrowInternalError(ctx, "there is no clock: set JSHostHooks.now");
     double now = ctx->hooks->now(ctx->opaque);
-    return kn_new_number(ctx, now - kn_remainder(now, 1));
+    return kn_new_number(ctx, kn_float_sub(now, kn_remainder(now, 1)));
 }
 
 KN_NATIVE(js_date_parse) {

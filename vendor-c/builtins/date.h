@@ -36,6 +36,8 @@ enum {
     KN_DATE_AS_LOCALE_TIME,
 };
 
+#define KN_DAY_MILLISECONDS 86400000
+
 /* Three letters for each month, then for each day of the week. */
 extern const char kn_date_names[];
 #define KN_FIRST_WEEKDAY_NAME 12

@@ -222,8 +222,11 @@ double kn_parse_date(const KnText *text) {
     int32_t clock =
         ((parts[KN_DATE_HOUR] * 60 + parts[KN_DATE_MINUTE]) * 60 + parts[KN_DATE_SECOND]) * 1000 +
         parts[KN_DATE_MILLISECOND];
-    double time = (kn_days_to_month(parts[KN_DATE_YEAR], month - 1) + day - 1) * 86400000.0 +
-                  (clock - parts[KN_DATE_ZONE] * 60000);
-    bool valid = clock <= 86400000 && kn_magnitude_bits(time) <= kn_double_bits(8.64e15);
-    return valid ? time : __builtin_nan("");
+    int64_t days = kn_days_to_month(parts[KN_DATE_YEAR], month - 1) + day - 1;
+    int64_t time = days * KN_DAY_MILLISECONDS + clock - parts[KN_DATE_ZONE] * 60000;
+    uint64_t size = (uint64_t)(time < 0 ? -time : time);
+    if (clock > KN_DAY_MILLISECONDS || size > (uint64_t)100000000 * KN_DAY_MILLISECONDS)
+        return __builtin_nan("");
+    double magnitude = kn_join_double(size, 0, false);
+    return time < 0 ? -magnitude : magnitude;
 }

@@ -45,15 +45,6 @@ KN_INLINE bool kn_extended_is_infinite(KnExtended x) {
     return x.exponent > KN_EXTENDED_INFINITY / 2;
 }
 
-/* The top 64 bits of a product, and the next 32. */
-KN_INLINE uint64_t kn_multiply_wide(uint64_t left, uint64_t right, uint32_t *next) {
-    uint32_t left_high = (uint32_t)(left >> 32), right_high = (uint32_t)(right >> 32);
-    uint64_t lowest = (uint64_t)(uint32_t)left * (uint32_t)right;
-    uint64_t first = (uint64_t)left_high * (uint32_t)right + (lowest >> 32);
-    uint64_t second = (uint64_t)(uint32_t)left * right_high + (uint32_t)first;
-    *next = (uint32_t)second;
-    return (uint64_t)left_high * right_high + (first >> 32) + (second >> 32);
-}
 KN_INLINE uint64_t kn_multiply_fractions(uint64_t left, uint64_t right) {
     uint32_t unused;
     return kn_multiply_wide(left, right, &unused);

@@ -149,6 +149,13 @@ static KN_NOINLINE JSValue extreme_of(JSContext *ctx, int argc, JSValue *argv, b
 KN_NATIVE_MAGIC(js_math_extreme) {
     if (argc == 2 && JS_IsInt(argv[0] | argv[1]))
         return argv[((int32_t)argv[0] < (int32_t)argv[1]) == magic];
+    if (argc == 2 && kn_is_number(ctx, argv[0]) && kn_is_number(ctx, argv[1])) {
+        uint32_t first = (uint32_t)(kn_double_bits(kn_number_value(ctx, argv[0])) >> 32);
+        uint32_t second = (uint32_t)(kn_double_bits(kn_number_value(ctx, argv[1])) >> 32);
+        /* The high words nearly always decide. Two negative ones are in reverse order. */
+        if (first != second && first << 1 < 0xffe00000u && second << 1 < 0xffe00000u)
+            return argv[((first < second) != (first | second) >> 31) == magic];
+    }
     return extreme_of(ctx, argc, argv, magic);
 }
 

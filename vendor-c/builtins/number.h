@@ -2,7 +2,6 @@
 #ifndef KN_NUMBER_H
 #define KN_NUMBER_H
 
-#include "../engine/float.h"
 #include "../engine/native.h"
 #include "bignum.h"
 

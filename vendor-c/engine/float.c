@@ -1,6 +1,5 @@
-/* Double arithmetic in 32-bit integers. Each function handles normal numbers with a normal result,
- * and leaves the rest to the compiler's operator. */
-#include "float.h"
+/* Double arithmetic in 32-bit integers. It needs none of the compiler's routines. */
+#include "../builtins/bignum.h"
 
 #if KN_SOFT_FLOAT
 
@@ -68,16 +67,69 @@ double kn_float_from_int(int32_t integer) {
     return float_from_words((exponent << 20) + (magnitude >> 11), magnitude << 21);
 }
 
-/* Out of line, so that the quick paths need no stack frame. */
-static KN_NOINLINE double float_add_rare(double left, double right) {
-    return left + right;
+/* ---- Any operands, slowly ---- */
+
+static double float_signed(double magnitude, bool negative) {
+    return negative ? -magnitude : magnitude;
 }
-static KN_NOINLINE double float_mul_rare(double left, double right) {
-    return left * right;
+
+/* `larger` is no nearer to zero than `smaller`, so it is a NaN if either is. */
+static KN_COLD double float_add_rare(double larger, double smaller) {
+    uint64_t difference = kn_double_bits(larger) ^ kn_double_bits(smaller);
+    if (difference == KN_SIGN_BIT)
+        return kn_is_finite(larger) ? 0 : __builtin_nan("");
+    if (!kn_is_finite(larger) || !kn_magnitude_bits(smaller))
+        return larger;
+    int exponent, other_exponent;
+    uint64_t sum = kn_split_double(larger, &exponent) << 10;
+    uint64_t other = kn_split_double(smaller, &other_exponent) << 10;
+    if (exponent - other_exponent > 63)
+        return larger;
+    for (; other_exponent < exponent; other_exponent++)
+        other = other >> 1 | (other & 1);
+    sum += difference >> 63 ? -other : other;
+    return float_signed(kn_join_double(sum, exponent - 10, false), kn_has_sign(larger));
 }
-static KN_NOINLINE double float_div_rare(double left, double right) {
-    return left / right;
+
+/* kn_split_double with the hidden bit set even in a subnormal. The number is not zero. */
+static uint64_t float_split_normal(double number, int *exponent) {
+    uint64_t mantissa = kn_split_double(number, exponent);
+    for (; mantissa < KN_HIDDEN_BIT; --*exponent)
+        mantissa <<= 1;
+    return mantissa;
 }
+
+static KN_COLD double float_scale_finite(double left, double right, bool divides) {
+    int exponent, other_exponent;
+    uint64_t rest = float_split_normal(left, &exponent), result = 0;
+    uint64_t other = float_split_normal(right, &other_exponent);
+    if (!divides) {
+        uint32_t unused;
+        result = kn_multiply_wide(rest << 11, other << 11, &unused);
+        return kn_join_double(result, exponent + other_exponent + 42, rest * other << 22 != 0);
+    }
+    for (int i = 0; i < 57; i++, rest <<= 1) {
+        result = result << 1 | (rest >= other);
+        if (rest >= other)
+            rest -= other;
+    }
+    return kn_join_double(result, exponent - other_exponent - 56, rest != 0);
+}
+
+/* A product or a quotient. Zeros, which are not so rare, come here too. */
+static KN_NOINLINE double float_scale_rare(double left, double right, bool divides) {
+    bool right_zero = !kn_magnitude_bits(right), right_finite = kn_is_finite(right);
+    bool vanishes = !kn_magnitude_bits(left) || (divides ? !right_finite : right_zero);
+    bool explodes = !kn_is_finite(left) || (divides ? right_zero : !right_finite);
+    if ((vanishes && explodes) || kn_is_not_a_number(left) || kn_is_not_a_number(right))
+        return __builtin_nan("");
+    double magnitude = vanishes   ? 0
+                       : explodes ? __builtin_inf()
+                                  : float_scale_finite(left, right, divides);
+    return float_signed(magnitude, kn_has_sign(left) != kn_has_sign(right));
+}
+
+/* ---- Normal operands with a normal result ---- */
 
 /* Finishes a subtraction that cancelled two or more bits, and so was exact. `head` is the sign and
  * the exponent that the mantissa would have if its hidden bit were set, less one. */
@@ -171,7 +223,7 @@ KN_INLINE bool float_is_moderate(uint32_t high) {
 double kn_float_mul(double left, double right) {
     uint32_t left_high = float_high(left), right_high = float_high(right);
     if (KN_UNLIKELY(!float_is_moderate(left_high) || !float_is_moderate(right_high)))
-        return float_mul_rare(left, right);
+        return float_scale_rare(left, right, false);
     /* The exponents add, and so do the signs, of which the carry is lost. */
     uint32_t head = ((left_high >> 20) + (right_high >> 20) - 1023) << 20;
 
@@ -205,7 +257,7 @@ double kn_float_mul(double left, double right) {
 double kn_float_div(double left, double right) {
     uint32_t left_high = float_high(left), right_high = float_high(right);
     if (KN_UNLIKELY(!float_is_moderate(left_high) || !float_is_moderate(right_high)))
-        return float_div_rare(left, right);
+        return float_scale_rare(left, right, true);
     uint32_t head = ((left_high >> 20) - (right_high >> 20) + 1022) << 20;
     uint32_t top = float_mantissa_top(right_high, float_low(right));
     if (top == FLOAT_SIGN && !float_low(right))
@@ -213,7 +265,10 @@ double kn_float_div(double left, double right) {
 
     uint64_t rest = float_pair(float_mantissa_high(left_high), float_low(left));
     uint64_t divisor = float_pair(float_mantissa_high(right_high), float_low(right));
-    if (rest < divisor) {
+    uint32_t rest_top = float_mantissa_top(left_high, float_low(left));
+    if (rest >= divisor) {
+        rest_top >>= 1;
+    } else {
         rest <<= 1;
         head -= FLOAT_HIDDEN;
     }
@@ -222,7 +277,7 @@ double kn_float_div(double left, double right) {
     reciprocal += float_multiply_high(reciprocal, ~float_multiply_high(reciprocal, top) << 1) - 2;
     /* Two digits of 27 bits. Neither guess is too large, so what is left is never negative, and it
      * is small enough that products may wrap. */
-    uint32_t first = float_multiply_high((uint32_t)(rest >> 22), reciprocal) >> 4;
+    uint32_t first = float_multiply_high(rest_top, reciprocal) >> 4;
     rest = (rest << 26) - first * divisor;
     uint32_t second = float_multiply_high((uint32_t)(rest >> 22), reciprocal) >> 3;
     rest = (rest << 27) - second * divisor;
@@ -244,7 +299,7 @@ double kn_float_sqrt(double number) {
             return number;
         if (packed >= FLOAT_INFINITY)
             return __builtin_nan("");
-        return kn_float_sqrt(number * 0x1p54) * 0x1p-27;
+        return kn_float_mul(kn_float_sqrt(kn_float_mul(number, 0x1p54)), 0x1p-27);
     }
     uint64_t square = float_pair(float_mantissa_high(packed), float_low(number));
     if (!(packed & FLOAT_HIDDEN))

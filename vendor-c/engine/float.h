@@ -3,7 +3,7 @@
 #ifndef KN_FLOAT_H
 #define KN_FLOAT_H
 
-#include "value.h"
+#include "context.h"
 
 #ifndef KN_SOFT_FLOAT
 #if (defined(__riscv) && __riscv_xlen == 32 && !defined(__riscv_d)) || defined(__XTENSA__)

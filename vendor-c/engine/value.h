@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "context.h"
+#include "float.h"
 
 KN_INLINE JSValue kn_int(int32_t integer) {
     return (uint32_t)integer << 1;
@@ -81,7 +81,8 @@ KN_INLINE double kn_double_value(const JSContext *ctx, JSValue boxed) {
     return kn_load_double(KN_CELL(KnBytes, boxed)->words);
 }
 KN_INLINE double kn_number_value(const JSContext *ctx, JSValue number) {
-    return JS_IsInt(number) ? kn_int_value(number) : kn_double_value(ctx, number);
+    return JS_IsInt(number) ? kn_float_from_int(kn_int_value(number))
+                            : kn_double_value(ctx, number);
 }
 
 /* A flash object's own shape says nothing of its overlay: use this only for the class. */

@@ -58,8 +58,7 @@ static const JSPropDef js_date_prototype[] = {
     JS_PROP_ALIAS_DEF("toGMTString", "DatePrototype.toUTCString",
                       JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE),
     JS_LIBRARY_DEF("toJSON", 1, dateToJSON),
-    {JS_DEF_LIBRARY, "[Symbol.toPrimitive]", JS_PROP_CONFIGURABLE, .length = 1,
-     .function = "dateToPrimitive"},
+    JS_PROP_ALIAS_DEF("[Symbol.toPrimitive]", "primitiveOfDate", JS_PROP_CONFIGURABLE),
     JS_PROP_END,
 };
 
@@ -75,6 +74,7 @@ static const JSPropDef js_library_private[] = {
     JS_PROP_ALIAS_DEF("currentTime", "Date.now", 0),
     JS_PROP_ALIAS_DEF("parseDate", "Date.parse", 0),
     JS_PROP_ALIAS_DEF("dateToString", "DatePrototype.toString", 0),
+    JS_LIBRARY_DEF("primitiveOfDate", 1, dateToPrimitive),
     JS_CFUNC_DEF("splitTime", 1, js_date_split),
     JS_CFUNC_DEF("daysToMonth", 2, js_date_days_to_month),
     JS_PROP_END,
