@@ -5,11 +5,14 @@
 
 static void move_array_items(JSValue *target, const JSValue *source, uint32_t count) {
     if (target < source) {
-        for (const JSValue *end = source + count; source != end;)
-            *target++ = *source++;
+        kn_copy_values(target, source, count);
     } else {
-        for (const JSValue *from = source + count; from != source;)
-            target[--count] = *--from;
+        target += count;
+        for (const JSValue *from = source + count; from != source;) {
+            *--target = *--from;
+            /* Keeps the compiler from calling memmove, which may copy bytes. */
+            __asm__("" : "+r"(target));
+        }
     }
 }
 
@@ -26,11 +29,10 @@ KN_INLINE bool has_array_species(JSContext *ctx, JSValue value) {
 /* `array` points at a root. */
 static JSValue copy_dense_range(JSContext *ctx, const JSValue *array, uint32_t start,
                                 uint32_t count) {
-    JSValue copy = kn_new_array(ctx, count);
-    if (copy == JS_EXCEPTION)
-        return copy;
-    move_array_items(kn_array_items(ctx, copy), kn_array_items(ctx, *array) + start, count);
-    set_dense_length(ctx, copy, count);
+    if (!kn_has_room(ctx, kn_array_size(count)) && !kn_reserve_slow(ctx, kn_array_size(count)))
+        return JS_EXCEPTION;
+    JSValue copy = kn_take_array(ctx, count, count);
+    kn_copy_values(kn_array_items(ctx, copy), kn_array_items(ctx, *array) + start, count);
     kn_charge_elements(ctx, count);
     return copy;
 }
@@ -47,8 +49,7 @@ static int replace_dense_range(JSContext *ctx, const JSValue *array, uint32_t st
         kn_array_drop_front(ctx, *array, removed - added);
         kn_charge_elements(ctx, start);
     } else if (added != removed) {
-        if (new_length > kn_count(ctx, KN_CELL(KnArray, *array)->elements) &&
-            kn_array_reserve(ctx, *array, new_length + length / 4) < 0)
+        if (kn_array_reserve(ctx, *array, new_length) < 0)
             return -1;
         JSValue *gap = kn_array_items(ctx, *array) + start;
         move_array_items(gap + added, gap + removed, after);

@@ -29,7 +29,8 @@ enum {
     KN_VIEW_BYTE_LENGTH = 0x100,
     KN_VIEW_BYTE_OFFSET = 0x200,
     KN_VIEW_BUFFER = 0x300,
-    KN_VIEW_PROPERTY = 0x300,
+    KN_VIEW_DETACHED = 0x400,
+    KN_VIEW_PROPERTY = 0x700,
     /* In the magic of a DataView's setter. */
     KN_VIEW_STORE = 0x100,
 };

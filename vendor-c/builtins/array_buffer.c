@@ -4,8 +4,6 @@
 
 #define MAX_BUFFER_BYTES (KN_MAX_COUNT * 4u)
 
-uint32_t kn_cell_size(const JSContext *ctx, JSValue cell);
-
 KN_INLINE bool is_view_class(int class_id) {
     return class_id >= JS_CLASS_UINT8C_ARRAY && class_id <= JS_CLASS_DATA_VIEW;
 }
@@ -176,6 +174,8 @@ KN_NATIVE_MAGIC(js_view_get) {
     int property = magic & KN_VIEW_PROPERTY;
     if (property == KN_VIEW_BUFFER)
         return kn_view_buffer(ctx, *this_val);
+    if (property == KN_VIEW_DETACHED)
+        return JS_NewBool(kn_is_detached(ctx, *this_val));
     if (class_id == JS_CLASS_DATA_VIEW && kn_is_detached(ctx, *this_val))
         return kn_throw_detached(ctx);
     if (property == KN_VIEW_BYTE_LENGTH)

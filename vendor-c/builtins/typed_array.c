@@ -1,8 +1,6 @@
 /* The typed arrays' constructors, and the methods that work on their bytes. */
 #include "array.h"
 
-typedef uint32_t KN_ALIASED ElementWord;
-
 int kn_require_typed(JSContext *ctx, JSValue value) {
     int class_id = kn_class_of(ctx, value);
     if (!kn_is_typed_class(class_id))
@@ -37,13 +35,13 @@ static uint64_t load_element_bits(const uint8_t *bytes, uint32_t shift, uint32_t
     const void *element = bytes + (index << shift);
     if (shift < 2)
         return shift == 0 ? bytes[index] : *(const KnUnit *)element;
-    const ElementWord *words = element;
+    const KnWord *words = element;
     return shift == 2 ? words[0] : (uint64_t)words[1] << 32 | words[0];
 }
 
 static void store_element_bits(uint8_t *bytes, uint32_t shift, uint32_t index, uint64_t bits) {
     void *element = bytes + (index << shift);
-    ElementWord *words = element;
+    KnWord *words = element;
     if (shift == 0) {
         bytes[index] = (uint8_t)bits;
     } else if (shift == 1) {

@@ -35,7 +35,7 @@ export function createArrayOfSpecies(original: Value, length: number): Value {
 
 /** Something for `for...of` that uses an iterator method which has been looked up already. */
 export function iterableBy(items: Value, method: Value): Value {
-  return iteratesPlainly(items) ? items : { [symbolIterator]: () => $call(method, items) };
+  return iteratesUnobserved(items) ? items : { [symbolIterator]: () => $call(method, items) };
 }
 
 export function arrayFrom(this: Value, items: Value, map: Value, thisArg: Value): Value {

@@ -93,9 +93,9 @@ export function iteratorClose(record: IteratorRecord, quietly: Value): void {
   closeIterator(iterator, quietly);
 }
 
-/** The interpreter made no iterator for this array, but a program has given them a `return`. */
-export function closeArrayIteration(array: Value[], quietly: Value): void {
-  closeIterator($call(originalArrayValues, array), quietly);
+/** The interpreter made no iterator for this value, but a program has given them a `return`. */
+export function closeImpliedIterator(iterable: Value, quietly: Value, method: Value): void {
+  closeIterator($call(method, iterable), quietly);
 }
 
 /**

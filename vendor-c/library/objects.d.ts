@@ -14,7 +14,7 @@ declare function writeOutputLine(line: string): void;
 declare function writeErrorLine(line: string): void;
 
 // Methods as they were before any program could replace them.
-declare const originalArrayValues: Value;
+declare function iteratesUnobserved(value: Value): boolean;
 declare const originalCharCodeAt: Value;
 declare const originalGetTime: Value;
 declare const originalMapForEach: Value;

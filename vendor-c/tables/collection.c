@@ -103,6 +103,8 @@ static const JSPropDef js_global_object[] = {
 static const JSPropDef js_library_private[] = {
     JS_PROP_CLASS_DEF("MapIteratorPrototype", &js_map_iterator_prototype),
     JS_PROP_CLASS_DEF("SetIteratorPrototype", &js_set_iterator_prototype),
+    JS_PROP_ALIAS_DEF("mapEntries", "MapPrototype.entries", 0),
+    JS_PROP_ALIAS_DEF("setValues", "SetPrototype.values", 0),
     JS_PROP_ALIAS_DEF("originalMapNext", "MapIteratorPrototype.next", 0),
     JS_PROP_ALIAS_DEF("originalSetNext", "SetIteratorPrototype.next", 0),
     JS_CFUNC_DEF("stepCollectionIterator", 1, js_collection_iterator_step),

@@ -46,7 +46,7 @@ static const JSPropDef js_library_private[] = {
     JS_PROP_CLASS_DEF("AsyncIteratorPrototype", &js_async_iterator_prototype),
     JS_PROP_CLASS_DEF("GeneratorPrototype", &js_generator_prototype),
     JS_PROP_CLASS_DEF("AsyncGeneratorPrototype", &js_async_generator_prototype),
-    JS_PROP_ALIAS_DEF("originalArrayValues", "ArrayPrototype.values", 0),
+    JS_CFUNC_DEF("iteratesUnobserved", 1, js_iterates_unobserved),
     JS_CFUNC_DEF("appendSpread", 2, js_append_spread),
     JS_PROP_END,
 };

@@ -11,6 +11,7 @@ static const JSPropDef js_buffer_statics[] = {
 static const JSPropDef js_buffer_methods[] = {
     JS_CGETSET_MAGIC_DEF("byteLength", js_view_get, NULL, JS_CLASS_ARRAY_BUFFER + KN_VIEW_LENGTH),
     JS_LIBRARY_DEF("slice", 2, bufferSlice),
+    JS_CGETSET_MAGIC_DEF("detached", js_view_get, NULL, JS_CLASS_ARRAY_BUFFER + KN_VIEW_DETACHED),
     JS_LIBRARY_DEF("transfer", 0, bufferTransfer),
     JS_PROP_STRING_DEF("[Symbol.toStringTag]", "ArrayBuffer", JS_PROP_CONFIGURABLE),
     JS_PROP_END,
@@ -183,6 +184,7 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("newDataView", 4, js_data_view_new),
     JS_CFUNC_DEF("validateTyped", 1, js_typed_validate),
     JS_CFUNC_DEF("sortNumerically", 1, js_typed_sort_numerically),
+    JS_PROP_ALIAS_DEF("typedValues", "TypedArrayPrototype.values", 0),
     JS_PROP_ALIAS_DEF("reverseTyped", "TypedArrayPrototype.reverse", 0),
     JS_PROP_END,
 };
