@@ -56,7 +56,8 @@ func (v *virtual) group() *virtual {
 	return v
 }
 
-func (f *function) allocateRegisters() {
+// allocateRegisters fails only if raw registers leave too little room for the others.
+func (f *function) allocateRegisters() bool {
 	virtuals := f.findLifetimes()
 	for id, index := range f.passed {
 		virtuals[id].fixed, virtuals[id].place = true, place{near, index}
@@ -76,6 +77,9 @@ func (f *function) allocateRegisters() {
 	f.colour(byStart(groups[float]), raw, isa.NearRegisters)
 	taggedGroups := groups[tagged]
 	room := isa.NearRegisters - f.size[raw] - pick(f.size[raw] > 0, float.width(), 0)
+	if f.size[raw] > 0 && room < f.entryRegisters+f.mostOperands()+isa.MinRegisters {
+		return false
+	}
 	if len(f.colour(byStart(taggedGroups), near, room-1)) > 0 {
 		f.size[near] = 0
 		slices.SortStableFunc(taggedGroups, func(a, b *virtual) int { return cmp.Compare(b.density(), a.density()) })
@@ -83,6 +87,7 @@ func (f *function) allocateRegisters() {
 	}
 	f.size[near] = max(f.size[near], f.entryRegisters)
 	f.rewrite(virtuals)
+	return true
 }
 
 // keepsThis reports whether `new` will read register 0 on return.

@@ -28,7 +28,10 @@ func Generate(program *ssa.Program) (*image.Image, map[*ssa.Func]int, error) {
 	link := newLinker(program)
 	for i := 0; i < len(link.queue); i++ {
 		f := selectInstructions(link.queue[i])
-		f.allocateRegisters()
+		for !f.allocateRegisters() {
+			f.source.Rebox()
+			f = selectInstructions(f.source)
+		}
 		if err := link.assemble(f, f.layOut(program.Library)); err != nil {
 			return nil, nil, err
 		}
@@ -86,7 +89,9 @@ type block struct {
 	// Otherwise control goes to succs[0], if there is one.
 	tests        bool
 	preds, succs []*block
-	handler      *block
+	// outcome is that of the test in the only successor, when control comes from here.
+	outcome outcome
+	handler *block
 	// protects are the blocks whose handler this is; caught is the register for the exception.
 	protects []*block
 	caught   int
@@ -94,6 +99,14 @@ type block struct {
 	// start and end are positions for liveness, and later the block's place in the code.
 	start, end int
 }
+
+type outcome uint8
+
+const (
+	unknown outcome = iota
+	taken
+	notTaken
+)
 
 type loop struct {
 	first, last *block

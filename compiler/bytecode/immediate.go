@@ -111,10 +111,10 @@ func (s *selector) register(v *ssa.Value, kind isa.Operand) int {
 	}
 	register = s.newRegister(in)
 	s.loaded[key] = register
-	if in == float && !s.fits(v.Aux) {
-		s.emit(isa.FloatFrom, v, register)
-	} else {
-		s.block.code = append(s.block.code, s.loadConstant(v, in, register))
-	}
+	s.load(v, register)
 	return register
+}
+
+func (s *selector) load(c *ssa.Value, to int) {
+	s.block.code = append(s.block.code, s.loadConstant(c, s.banks[to], to))
 }

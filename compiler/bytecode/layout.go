@@ -13,6 +13,7 @@ func (f *function) layOut(compact bool) []*block {
 			b.succs = b.succs[:1]
 		}
 	}
+	f.skipKnownTests()
 	after := f.rotateLoops(compact)
 	f.skipEmptyBlocks()
 
@@ -40,6 +41,15 @@ func (f *function) layOut(compact bool) []*block {
 		add(after[b.index])
 	}
 	return append(hot, cold...)
+}
+
+// skipKnownTests enters a loop without its first test, where that is sure to pass.
+func (f *function) skipKnownTests() {
+	for _, b := range f.blocks {
+		if b.outcome != unknown && len(b.succs[0].code) == 1 && b.succs[0].index > b.index {
+			b.succs[0] = b.succs[0].succs[b.outcome-taken]
+		}
+	}
 }
 
 // rotateLoops puts the test of each loop at its bottom: as a copy if it is short, and otherwise by

@@ -46,6 +46,11 @@ func selectInstructions(source *ssa.Func) *function {
 	if len(used) <= isa.WindowSize {
 		return f
 	}
+	if slices.ContainsFunc(f.banks, func(in bank) bool { return in == float }) {
+		// A raw constant has no wide form.
+		source.Rebox()
+		return selectInstructions(source)
+	}
 	slices.SortStableFunc(used, func(a, b constant) int { return cmp.Compare(weights[b], weights[a]) })
 	near := make(map[constant]bool)
 	for _, c := range used[:isa.WindowSize] {
@@ -116,6 +121,7 @@ func (f *function) copyGraph() []*block {
 				link(here, from)
 			}
 			link(from, blocks[succ.Index])
+			from.outcome = knownOutcome(succ, edges[i][side])
 			for _, phi := range phis {
 				from.copies = append(from.copies, phiCopy{phi.ID, phi.Args[edges[i][side]]})
 			}
@@ -125,6 +131,16 @@ func (f *function) copyGraph() []*block {
 		}
 	}
 	return blocks
+}
+
+// knownOutcome says where a block that only tests will go when it is entered by the given edge.
+func knownOutcome(b *ssa.Block, edge int) outcome {
+	const mostPhis = 32
+	if len(b.Values) > mostPhis || len(b.Phis()) != len(b.Values)-1 || len(b.Values) == 1 {
+		return unknown
+	}
+	holds, known := b.DecideFrom(edge)
+	return pick(known, pick(holds, taken, notTaken), unknown)
 }
 
 func (f *function) placeEntryValues() {
@@ -252,6 +268,8 @@ func (s *selector) frameValue(v *ssa.Value) bool {
 		s.block.defined = append(s.block.defined, v.ID)
 	case ssa.Catch:
 		s.block.defined, s.block.caught = append(s.block.defined, v.ID), v.ID
+	case ssa.Hold:
+		s.load(v.Args[0], v.ID)
 	case ssa.NewSlot:
 		s.assign(v.ID, v.Args[0])
 	case ssa.SetSlot:
@@ -267,7 +285,7 @@ func (s *selector) frameValue(v *ssa.Value) bool {
 
 func (s *selector) assign(to int, from *ssa.Value) {
 	if from.Op == ssa.Const {
-		s.block.code = append(s.block.code, s.loadConstant(from, tagged, to))
+		s.load(from, to)
 	} else {
 		s.emit(isa.Move, from, to)
 	}

@@ -58,8 +58,15 @@ func (l *lowerer) hoist(list []ast.Statement) []*resolve.Binding {
 
 func (l *lowerer) load(variable *ssa.Variable) *ssa.Value { return l.emit(ssa.Load).With(variable) }
 
+// peek loads a variable that may still hold a hole.
+func (l *lowerer) peek(variable *ssa.Variable) *ssa.Value {
+	v := l.load(variable)
+	v.Type |= ssa.Hole
+	return v
+}
+
 func (l *lowerer) loadChecked(variable *ssa.Variable) *ssa.Value {
-	return l.emit(ssa.CheckInit, l.load(variable).WithInt(1)).With(variable.Name)
+	return l.emit(ssa.CheckInit, l.peek(variable)).With(variable.Name)
 }
 
 func (l *lowerer) lookup(id *ast.Identifier) *resolve.Binding {

@@ -188,7 +188,7 @@ func (l *lowerer) superCall(construct func(parent, newTarget *ssa.Value) *ssa.Va
 	}
 	instance := construct(l.runtime(isa.SuperBase, l.load(l.calleeVariable(f))), l.newTargetValue())
 	this := l.thisVariable()
-	l.when(l.holds(ssa.IfSame, l.load(this).WithInt(1), ssa.HoleValue).negated(), func() {
+	l.when(l.holds(ssa.IfSame, l.peek(this), ssa.HoleValue).negated(), func() {
 		l.raise(isa.ThrowReferenceError, "super() was called twice")
 	})
 	l.emit(ssa.Store, instance).With(this)

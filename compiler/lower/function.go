@@ -286,7 +286,7 @@ func (l *lowerer) leaveFunction(result *ssa.Value) {
 		if result == ssa.UndefinedValue {
 			result = l.thisValue()
 		} else {
-			result = l.runtime(isa.DerivedResult, result, l.load(l.thisVariable()).WithInt(1))
+			result = l.runtime(isa.DerivedResult, result, l.peek(l.thisVariable()))
 		}
 	}
 	l.end(ssa.Return, result)

@@ -11,25 +11,39 @@ type capture struct {
 	variable *ssa.Variable
 }
 
-type converter struct {
+// captureSets has what each function needs of the functions around it.
+type captureSets struct {
 	*survey
 	captures map[*ssa.Func][]*ssa.Variable
 	index    map[capture]int
-	boxed    []bool
+}
+
+func findCaptures(p *ssa.Program) *captureSets {
+	c := &captureSets{takeSurvey(p), make(map[*ssa.Func][]*ssa.Variable), make(map[capture]int)}
+	for i := range c.variables {
+		if a := &c.variables[i]; a.captured && !a.variable.Static {
+			for _, at := range slices.Concat(a.loads, a.stores) {
+				c.capture(at.fn, a.variable)
+			}
+		}
+	}
+	return c
+}
+
+type converter struct {
+	*captureSets
+	boxed []bool
 }
 
 // convertClosures leaves each variable accessed by its owner alone. A closure gets a copy of what
 // it uses; if the variable can change afterwards, the variable holds a box and that is copied.
 func convertClosures(p *ssa.Program) {
-	c := &converter{takeSurvey(p), make(map[*ssa.Func][]*ssa.Variable), make(map[capture]int), make([]bool, p.Variables)}
+	c := &converter{findCaptures(p), make([]bool, p.Variables)}
 	searches := make(map[*ssa.Func]*captureSearch)
 	for i := range c.variables {
 		a := &c.variables[i]
 		if !a.captured || a.variable.Static {
 			continue
-		}
-		for _, at := range slices.Concat(a.loads, a.stores) {
-			c.capture(at.fn, a.variable)
 		}
 		owner := a.variable.Owner
 		if searches[owner] == nil {
@@ -59,14 +73,14 @@ func convertClosures(p *ssa.Program) {
 	}
 }
 
-func (c *converter) capture(f *ssa.Func, variable *ssa.Variable) {
+func (c *captureSets) capture(f *ssa.Func, variable *ssa.Variable) {
 	for ; f != variable.Owner && !c.has(f, variable); f = c.parent(f) {
 		c.index[capture{f, variable}] = len(c.captures[f])
 		c.captures[f] = append(c.captures[f], variable)
 	}
 }
 
-func (c *converter) has(f *ssa.Func, variable *ssa.Variable) bool {
+func (c *captureSets) has(f *ssa.Func, variable *ssa.Variable) bool {
 	_, ok := c.index[capture{f, variable}]
 	return ok
 }
@@ -75,7 +89,7 @@ func convertStatic(a *accesses) {
 	checked := a.checked()
 	for _, at := range a.declares {
 		at.value.Op = ssa.SetStatic
-		if first := at.value.Args[0]; first == ssa.UndefinedValue || first == ssa.HoleValue && !checked {
+		if first := at.value.Args[0]; first == ssa.UndefinedValue || at.value.Int == 1 || first == ssa.HoleValue && !checked {
 			at.value.Remove()
 		}
 	}

@@ -28,9 +28,40 @@ type pass struct {
 
 var table = []pass{
 	{"lower", func(*ssa.Program) {}, true},
+	// Plain values first, so that the passes over variables see which closure or constant is stored.
+	{"promote", promoteVariables, false},
+	{"simplify", simplifyAll, false},
+	// A static is in scope everywhere, which lets more functions count as known.
 	{"statics", chooseStatics, false},
+	{"bindings", propagateBindings, false},
+	// Constants may be defined by other constants.
+	{"simplify", simplifyAll, false},
+	{"bindings", propagateBindings, false},
+	// Before inlining hides which function a constructor hands its instance to.
+	{"slots", guessInstanceSlots, false},
+	{"inline", inlineCalls, false},
+	// After inlining, which removes calls and so captures.
+	{"functions", useFunctionConstants, false},
+	{"unused", removeUnusedVariables, false},
+	// Some variables are no longer captured.
+	{"promote", promoteVariables, false},
+	// While variables still link stores to loads, and once all direct calls are known.
+	{"types", inferTypes, false},
+	{"simplify", simplifyAll, false},
+	{"arguments", each(useArgumentsArray), false},
+	// A closure that is made later can copy more of what it captures.
+	{"delay", delayClosures, false},
 	{"closures", convertClosures, true},
 	{"promote", promoteVariables, true},
+	{"redundant", each(removeRedundancy), false},
+	{"simplify", simplifyAll, false},
+	{"concat", joinAdditions, false},
+	{"unbox", each(unbox), false},
+	// Unboxing converts a value at each of its uses.
+	{"redundant", each(removeRedundancy), false},
+	// Last, as no other pass knows that a Hold is a constant.
+	{"hoist", hoistInvariants, false},
+	{"schedule", each(scheduleSteps), false},
 	{"deadcode", each(removeDeadCode), true},
 }
 

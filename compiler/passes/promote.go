@@ -179,7 +179,7 @@ func (r *promoter) rename() {
 			switch l := r.localOf(v); {
 			case l == nil:
 			case l.slot != nil && v.Op == ssa.Load:
-				v.Become(ssa.GetSlot, l.slot)
+				v.Become(ssa.GetSlot, l.slot).Final = false
 			case l.slot != nil:
 				v.Become(ssa.SetSlot, l.slot, v.Args[0])
 			case v.Op == ssa.Load:

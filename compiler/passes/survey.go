@@ -87,5 +87,5 @@ func (s *survey) parent(f *ssa.Func) *ssa.Func { return s.closures[f].fn }
 
 // checked reports whether anything looks to see if the variable is initialised.
 func (a *accesses) checked() bool {
-	return slices.ContainsFunc(a.loads, func(at site) bool { return at.value.Int != 0 })
+	return slices.ContainsFunc(a.loads, func(at site) bool { return at.value.Type&ssa.Hole != 0 })
 }

@@ -59,6 +59,9 @@ type Variable struct {
 	Owner *Func
 	// Static is true if there is only ever one instance.
 	Static bool
+	// Func, if not nil, is the function whose closure every Final load gives. What it captures is
+	// in scope at those loads.
+	Func *Func
 }
 
 // Block is a run of values: phis first, and a control value last.
@@ -76,7 +79,9 @@ type Value struct {
 	ID   int
 	Op   Op
 	Type Type
-	Args []*Value
+	// Final marks a load of a variable that has its last value.
+	Final bool
+	Args  []*Value
 	// Aux and Int are described with each Op.
 	Aux any
 	Int int

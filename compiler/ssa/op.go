@@ -29,6 +29,7 @@ const (
 	Removed Op = iota
 	Const      // Aux is a constant: see constant.go
 	Phi        // one for each predecessor
+	Hold       // (constant): keeps it at hand, in the form that the type says
 
 	Param     // Int is 0 for `this`; these four are in the entry block
 	Rest      // the arguments after the parameters, as an array
@@ -38,10 +39,10 @@ const (
 	Catch // starts a handler
 
 	// Aux is a *Variable.
-	Declare // (first value): makes a new instance, and dominates every other access
+	Declare // (first value): makes a new instance, and dominates every other access; Int is 1 if no load gives that value
 	Init    // (value): the declaration's own assignment
 	Store   // (value)
-	Load    // Int is 1 if the variable may be uninitialised
+	Load    // its type has Hole if the variable may be uninitialised
 	GetStatic
 	SetStatic // (value)
 
@@ -159,6 +160,7 @@ var ops = [...]struct {
 	Removed: {"Removed", Pure, 0},
 	Const:   {"Const", Pure, Any},
 	Phi:     {"Phi", Reads, Any | Hole},
+	Hold:    {"Hold", Pure, Any | Hole},
 
 	Param:     {"Param", Reads, Any},
 	Rest:      {"Rest", Reads, AnyObject},
@@ -170,7 +172,7 @@ var ops = [...]struct {
 	Declare:   {"Declare", Writes, 0},
 	Init:      {"Init", Writes, 0},
 	Store:     {"Store", Writes, 0},
-	Load:      {"Load", Reads, Any | Hole},
+	Load:      {"Load", Reads, Any},
 	GetStatic: {"GetStatic", Reads, Any | Hole},
 	SetStatic: {"SetStatic", Writes, 0},
 
@@ -310,6 +312,8 @@ func (v *Value) Effect() Effect {
 		if all&(Symbol|BigInt) != 0 || v.Op == Add && all&String != 0 {
 			return Throws
 		}
+		return Pure
+	case v.Final:
 		return Pure
 	case v.Op == Runtime:
 		switch v.Aux {
