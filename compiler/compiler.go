@@ -56,7 +56,7 @@ func CompileSource(name string, source []byte, options Options) (*image.Image, e
 func CompileUnit(unit *frontend.Unit, options Options) (*image.Image, error) {
 	var program *ssa.Program
 	var err error
-	if options.Script || options.Eval {
+	if unit.Script {
 		program, err = lower.Script(unit, options.Eval)
 	} else {
 		program, err = lower.Module(unit)

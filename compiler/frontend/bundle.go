@@ -69,12 +69,16 @@ func (p *project) bundle(entry *source, options Options, module bool) (*Unit, er
 		return nil, b.explain(result.Errors)
 	}
 	unit, err := readBundle(result, entry.name, p.find)
-	if err == nil && len(assigned) > 0 {
+	if err != nil {
+		return nil, err
+	}
+	unit.Script = options.Script
+	if len(assigned) > 0 {
 		if left := assigned.restore(unit); len(left) > 0 {
 			return nil, b.explain(left)
 		}
 	}
-	return unit, err
+	return unit, nil
 }
 
 func (b *bundler) buildOptions() api.BuildOptions {

@@ -42,6 +42,9 @@ type Unit struct {
 	Exports []Export
 	// File is the entry file, as a Position names it.
 	File string
+	// Script is Options.Script, or says that a plain file makes sense only as a script: it uses `this`
+	// at its top level, or has what a module may not, such as two functions of one name.
+	Script bool
 
 	// parsed is the text of Program. If it is a bundle, origins leads back from it.
 	parsed  *source

@@ -129,6 +129,24 @@ func TestPlainJavaScriptIsParsedAsWritten(t *testing.T) {
 	}
 }
 
+func TestPlainFileIsAModuleUnlessOnlyAScriptMakesSense(t *testing.T) {
+	for text, script := range map[string]bool{
+		"function f() { this } class A { a = this }": false,
+		"await this":                      false,
+		"(() => this.a = 1)()":            true,
+		"function f() {} function f() {}": true,
+		"var await;":                      true,
+	} {
+		unit, err := LoadSource("a.js", []byte(text), Options{})
+		if err != nil || unit.Script != script {
+			t.Errorf("%s: got %+v, %v", text, unit, err)
+		}
+	}
+	if _, err := LoadSource("a.mjs", []byte("var await;"), Options{}); err == nil {
+		t.Error("an .mjs file was read as a script")
+	}
+}
+
 func TestBundlingKeepsNamesAndDeclarations(t *testing.T) {
 	const module = `export default %s
 		export const f = () => {}; export let later; export var old = 1;

@@ -9,6 +9,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/grafana/sobek/ast"
 	"github.com/grafana/sobek/parser"
+	"github.com/grafana/sobek/token"
 )
 
 // need is why a JavaScript file cannot be compiled as it is written.
@@ -20,8 +21,41 @@ const (
 	needsCommonJS
 )
 
-// loadPlain parses a file as it is written, or says what it needs instead.
+// loadPlain parses a file as it is written, or says what it needs instead. A file that may be a module
+// is one, which keeps its variables to itself, unless only a script makes sense of it.
 func loadPlain(entry *source, options Options) (*Unit, need, error) {
+	// Old programs write "\033". It has one meaning, so only code that asks for strictness is refused.
+	allowOctal := !options.Script && !strings.Contains(entry.text, "use strict")
+	unit, needs, err := loadPlainAs(entry, options, allowOctal)
+	if options.Script || needs != needsNothing || strings.HasSuffix(entry.name, ".mjs") || err == nil && !usesOuterThis(unit.Program) {
+		return unit, needs, err
+	}
+	script, _, _ := loadPlainAs(entry, Options{Script: true}, allowOctal)
+	if script == nil {
+		return unit, needs, err
+	}
+	// Nobody asked for its completion value, which could be taken for a module's promise.
+	end := idxOf(len(entry.text))
+	nothing := &ast.UnaryExpression{Operator: token.VOID, Idx: end, Operand: &ast.NullLiteral{Idx: end}}
+	script.Program.Body = append(script.Program.Body, &ast.ExpressionStatement{Expression: nothing})
+	return script, needsNothing, nil
+}
+
+// usesOuterThis reports whether a program has a `this` outside all functions and classes.
+func usesOuterThis(program *ast.Program) (found bool) {
+	inspect(program.Body, func(node ast.Node) bool {
+		switch node.(type) {
+		case *ast.ThisExpression:
+			found = true
+		case *ast.FunctionLiteral, *ast.ClassLiteral:
+			return false
+		}
+		return !found
+	})
+	return found
+}
+
+func loadPlainAs(entry *source, options Options, allowOctal bool) (*Unit, need, error) {
 	program, parseError := parse(entry, !options.Script)
 	needs := needsNothing
 	if parseError == nil {
@@ -35,15 +69,15 @@ func loadPlain(entry *source, options Options) (*Unit, need, error) {
 	if options.Script {
 		wrapper = scriptWrapper
 	}
-	err := checkEarlyErrors(entry, wrapper)
+	err := checkEarlyErrors(entry, wrapper, allowOctal)
 	if err != nil && parseError == nil && options.Script && strings.Contains(entry.text, "await") {
-		err = checkEarlyErrors(entry, functionWrapper)
+		err = checkEarlyErrors(entry, functionWrapper, allowOctal)
 	}
 	switch {
 	case err != nil:
 		return nil, needsNothing, err
 	case parseError == nil:
-		return &Unit{Program: program, File: entry.name, parsed: entry}, needsNothing, nil
+		return &Unit{Program: program, File: entry.name, Script: options.Script, parsed: entry}, needsNothing, nil
 	case options.Script:
 		return nil, needsNothing, parseError
 	}
@@ -114,12 +148,11 @@ var (
 	functionWrapper = wrapper{prefix: "'use strict'; function script() {\n", suffix: "\n}"}
 )
 
-func checkEarlyErrors(entry *source, around wrapper) error {
+func checkEarlyErrors(entry *source, around wrapper, allowOctal bool) error {
 	result := api.Transform(around.prefix+entry.text+around.suffix, api.TransformOptions{
 		LogLevel: api.LogLevelSilent, MinifyWhitespace: true, LegalComments: api.LegalCommentsNone,
 	})
-	if around == moduleWrapper && !strings.Contains(entry.text, "use strict") {
-		// Old programs write "\033". It has one meaning, so only code that asks for strictness is refused.
+	if allowOctal {
 		result.Errors = slices.DeleteFunc(result.Errors, func(message api.Message) bool {
 			return strings.HasPrefix(message.Text, "Legacy octal escape sequences") && !strings.Contains(message.Text, "template")
 		})
