@@ -200,6 +200,8 @@ JSValue JS_Resume(JSContext *ctx, uint32_t budget) {
     ctx->suspended = false;
     ctx->promised = 0;
     begin_run(ctx, budget);
+    /* The tick at which it stopped is counted again on entry. */
+    ctx->budget++;
     return run_to_boundary(ctx, KN_ENTERED, 0);
 }
 
