@@ -37,6 +37,7 @@ var (
 	HasPrivate     = runtime("hasPrivate")     // (object, name)
 
 	AppendSpread   = runtime("appendSpread")   // (array, iterable)
+	// CopyProperties gives its target, which it makes if that is undefined.
 	CopyProperties = runtime("copyProperties") // (target, source, undefined or an array of keys to skip)
 	// ForInKeys gives an array for IterNext, without IterOpen; it is empty for null and undefined.
 	ForInKeys = runtime("forInKeys") // (value)

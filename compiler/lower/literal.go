@@ -223,7 +223,11 @@ func (l *lowerer) object(e *ast.ObjectLiteral) *ssa.Value {
 			o.add(stringValue(property.Name.Name), l.identifier(&property.Name))
 		case *ast.SpreadElement:
 			source := l.expression(property.Expression)
-			l.runtime(isa.CopyProperties, o.made(), source, ssa.UndefinedValue)
+			if o.object == nil && len(o.keys) == 0 && o.home == nil {
+				o.object = l.runtime(isa.CopyProperties, ssa.UndefinedValue, source, ssa.UndefinedValue)
+			} else {
+				l.runtime(isa.CopyProperties, o.made(), source, ssa.UndefinedValue)
+			}
 		case *ast.PropertyKeyed:
 			o.keyed(property)
 		}

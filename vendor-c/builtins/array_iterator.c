@@ -23,10 +23,7 @@ JSValue kn_step_result(JSContext *ctx, JSValue value) {
     if (value == JS_EXCEPTION)
         return value;
     bool done = value == KN_HOLE;
-    const KnKey keys[] = {KN_ATOM(value), KN_ATOM(done)};
-    JSValue values[] = {done ? JS_UNDEFINED : value, JS_NewBool(done)};
-    KN_KEEP(&values[0]);
-    return kn_new_object_from(ctx, keys, values, 2);
+    return kn_new_iterator_result(ctx, done ? JS_UNDEFINED : value, done);
 }
 
 JSValue kn_array_iterator_step(JSContext *ctx, JSValue iterator) {
@@ -63,12 +60,6 @@ KN_NATIVE(js_array_iterator_next) {
     if (value == KN_TAIL_CALL)
         return kn_fall_back(ctx, KN_ROM(arrayIteratorNext));
     return kn_step_result(ctx, value);
-}
-
-/* (iterator, next): a step for for...of, which needs no result object. */
-KN_NATIVE(js_array_iterator_step) {
-    JSValue value = kn_array_iterator_step(ctx, argv[0]);
-    return value == KN_TAIL_CALL ? kn_fall_back(ctx, KN_ROM(protocolStep)) : value;
 }
 
 /* keys, values and entries. */

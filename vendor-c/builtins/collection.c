@@ -121,11 +121,6 @@ KN_NATIVE_MAGIC(js_collection_iterator_next) {
     return kn_step_result(ctx, kn_collection_iterator_step(ctx, *this_val));
 }
 
-/* (iterator): a step for for...of, which needs no result object. */
-KN_NATIVE(js_collection_iterator_step) {
-    return kn_collection_iterator_step(ctx, argv[0]);
-}
-
 /* (collection, classId): an iterator for js_collection_next_entry alone. */
 KN_NATIVE(js_collection_open) {
     return open_collection(ctx, argv[0], kn_int_value(argv[1]), KN_ITERATE_KEYS);

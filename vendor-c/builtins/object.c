@@ -1,5 +1,5 @@
 /* The functions of Object that programs call most. library/object.ts has the rest. */
-#include "../engine/native.h"
+#include "../engine/shape.h"
 
 /* ToObject, in place. Returns 0, or -1 after a throw. */
 static int object_argument(JSContext *ctx, JSValue *argument) {
@@ -15,14 +15,12 @@ static int object_argument(JSContext *ctx, JSValue *argument) {
 static JSValue test_own_property(JSContext *ctx, JSValue *object, JSValue *key, bool enumerable) {
     if ((!kn_is_atom(ctx, *key) && kn_key_argument(ctx, key)) || object_argument(ctx, object))
         return JS_EXCEPTION;
-    if (kn_class_of(ctx, *object) == JS_CLASS_PROXY)
+    KnOwn own;
+    KnOwnKind kind = kn_find_own(ctx, *object, *key, &own);
+    if (kind == KN_OWN_PROXY)
         return kn_tail_call(ctx, enumerable ? KN_ROM(isOwnEnumerable) : KN_ROM(hasOwnKey),
                             JS_UNDEFINED, 2, *object, *key);
-    KnProperty property;
-    int found = kn_get_own(ctx, *object, *key, &property);
-    if (found < 0)
-        return JS_EXCEPTION;
-    return JS_NewBool(found && (!enumerable || (property.flags & KN_ENUMERABLE)));
+    return JS_NewBool(kind >= KN_OWN_STORED && (!enumerable || own.attributes & KN_ENUMERABLE));
 }
 
 /* hasOwnProperty, and with a magic of 1 propertyIsEnumerable. */
@@ -53,4 +51,10 @@ KN_NATIVE(js_object_create) {
 
 KN_NATIVE(js_object_is) {
     return JS_NewBool(kn_same_value(ctx, argv[0], argv[1]));
+}
+
+/* For the library: (object, name, value). The magic is the attributes. */
+KN_NATIVE_MAGIC(js_add_property) {
+    int failed = kn_add_property(ctx, argv[0], argv[1], argv[2], (uint32_t)magic);
+    return failed ? JS_EXCEPTION : JS_UNDEFINED;
 }

@@ -1,7 +1,7 @@
 /* Quick ways to list and copy the properties of a record: an ordinary object in the heap whose
  * enumerable properties all have names and values, as literals and JSON make. Its shape has them in
  * the standard's order, and reading them runs no code. The library handles all other objects. */
-#include "../engine/native.h"
+#include "../engine/shape.h"
 
 static bool is_ordinary_heap_object(const JSContext *ctx, JSValue value) {
     return kn_class_of(ctx, value) == JS_CLASS_OBJECT && kn_in_heap(ctx, value);
@@ -112,7 +112,49 @@ KN_NATIVE(js_assign_record) {
     return copy_record(ctx, argv, true);
 }
 
+/* Whether a spread copy of a value could have the very same shape. */
+static bool is_clonable(JSContext *ctx, JSValue value) {
+    if (!is_ordinary_heap_object(ctx, value))
+        return false;
+    const KnShape *shape = kn_shape(ctx, value);
+    if (shape->flags & ~KN_SHAPE_SPILLED || shape->prototype != KN_ROM(ObjectPrototype))
+        return false;
+    const uint8_t *attributes = kn_shape_attributes(ctx, shape);
+    for (uint32_t i = shape->count; i-- > 0;) {
+        if (attributes[i] != KN_PLAIN)
+            return false;
+    }
+    return true;
+}
+
+static JSValue clone_object(JSContext *ctx, const JSValue *source) {
+    const KnShape *shape = kn_shape(ctx, *source);
+    uint32_t slots = shape->inline_slots, spill_words = 0;
+    if (shape->flags & KN_SHAPE_SPILLED)
+        spill_words = 1 + kn_count(ctx, KN_CELL(KnObject, *source)->slots[slots - 1]);
+    JSValue clone = kn_allocate(ctx, (1 + slots + spill_words) * sizeof(JSValue));
+    if (clone == JS_EXCEPTION)
+        return clone;
+    /* A spill cell comes right after the object. */
+    JSValue *words = KN_CELL(JSValue, clone);
+    kn_copy_values(words, KN_CELL(JSValue, *source), 1 + slots);
+    if (spill_words > 0) {
+        kn_copy_values(words + 1 + slots, KN_CELL(JSValue, words[slots]), spill_words);
+        words[slots] = clone + (1 + slots) * (uint32_t)sizeof(JSValue);
+    }
+    return clone;
+}
+
 KN_NATIVE(js_copy_properties) {
+    if (argv[0] == JS_UNDEFINED) {
+        if (argv[2] == JS_UNDEFINED && is_clonable(ctx, argv[1]))
+            return clone_object(ctx, &argv[1]);
+        int32_t size = record_size(ctx, argv[1]);
+        JSValue target = kn_new_object(ctx, size > 0 ? (uint32_t)size : 1);
+        if (target == JS_EXCEPTION)
+            return target;
+        argv[0] = target;
+    }
     bool simple = argv[2] == JS_UNDEFINED || is_list_of_names(ctx, argv[2]);
     JSValue copied = simple ? copy_record(ctx, argv, false) : JS_FALSE;
     if (copied == JS_FALSE)
@@ -120,13 +162,36 @@ KN_NATIVE(js_copy_properties) {
     return copied == JS_EXCEPTION ? copied : argv[0];
 }
 
+/* ---- Sealing and freezing ---- */
+
+/* (object, attributes to lose). Objects that shared a shape go on sharing one. */
+KN_NATIVE(js_restrict_shared) {
+    if (!is_ordinary_heap_object(ctx, argv[0]) || kn_shape(ctx, argv[0])->flags & KN_SHAPE_OWNED)
+        return JS_FALSE;
+    const KnShape *old = kn_shape(ctx, argv[0]);
+    JSValue shape = kn_empty_shape(ctx, JS_CLASS_OBJECT, old->prototype, old->inline_slots);
+    for (uint32_t i = 0; shape != JS_EXCEPTION && i < (old = kn_shape(ctx, argv[0]))->count; i++) {
+        KnKey key = kn_shape_keys(ctx, old)[i];
+        bool is_private = kn_is_symbol(ctx, key) && kn_count(ctx, key) & KN_SYMBOL_PRIVATE;
+        uint32_t lost = is_private ? 0 : argv[1] >> 1;
+        shape = kn_next_shape(ctx, shape, key, kn_shape_attributes(ctx, old)[i] & ~lost);
+    }
+    if (shape != JS_EXCEPTION)
+        shape = kn_vary_shape(ctx, shape, old->prototype, old->flags | KN_SHAPE_NOT_EXTENSIBLE);
+    if (shape == JS_EXCEPTION)
+        return shape;
+    KN_CELL(KnObject, argv[0])->shape = shape;
+    return JS_TRUE;
+}
+
 /* ---- for-in ---- */
 
 /* Whether an object may have an enumerable property. */
 static bool may_enumerate(const JSContext *ctx, JSValue object) {
-    if (kn_class_of(ctx, object) != JS_CLASS_OBJECT || !kn_in_heap(ctx, object))
+    int class_id = kn_class_of(ctx, object);
+    if (class_id == JS_CLASS_ARRAY || class_id == JS_CLASS_STRING || kn_is_typed_class(class_id))
         return true;
-    const KnShape *shape = kn_shape(ctx, object);
+    const KnShape *shape = kn_shape(ctx, kn_holder(ctx, object));
     for (uint32_t i = 0; i < shape->count; i++) {
         if (enumerable_key(ctx, shape, i) != KN_HOLE)
             return true;
@@ -138,22 +203,16 @@ KN_NATIVE(js_for_in_keys) {
     const uint32_t filter = KN_LIST_STRINGS | KN_LIST_ENUMERABLE_ONLY;
     if (kn_is_nullish(argv[0]))
         return kn_new_array(ctx, 0);
-    argv[0] = kn_to_object(ctx, argv[0]);
-    if (argv[0] == JS_EXCEPTION)
-        return JS_EXCEPTION;
+    JSValue object = kn_to_object(ctx, argv[0]);
+    if (object == JS_EXCEPTION)
+        return object;
     /* Usually nothing is inherited, and the object's own keys are the answer. */
-    for (argv[1] = argv[0]; argv[1] != JS_NULL; argv[1] = kn_prototype_of(ctx, argv[1])) {
-        if (kn_class_of(ctx, argv[1]) == JS_CLASS_PROXY)
-            return kn_fall_back(ctx, KN_ROM(listInheritedKeys));
-        if (argv[1] == argv[0] || !may_enumerate(ctx, argv[1]))
-            continue;
-        JSValue inherited = kn_own_keys(ctx, argv[1], filter);
-        if (inherited == JS_EXCEPTION)
-            return inherited;
-        if (kn_array_length(ctx, inherited) > 0)
-            return kn_fall_back(ctx, KN_ROM(listInheritedKeys));
+    for (JSValue above = object; above != JS_NULL; above = kn_prototype_of(ctx, above)) {
+        if (kn_class_of(ctx, above) == JS_CLASS_PROXY ||
+            (above != object && may_enumerate(ctx, above)))
+            return kn_tail_call(ctx, KN_ROM(listInheritedKeys), JS_UNDEFINED, 1, object);
     }
-    return kn_own_keys(ctx, argv[0], filter);
+    return kn_own_keys(ctx, object, filter);
 }
 
 KN_NATIVE(js_for_in_has) {
@@ -161,5 +220,8 @@ KN_NATIVE(js_for_in_has) {
         return JS_TRUE;
     if (!kn_is_atom(ctx, argv[1]) && kn_key_argument(ctx, &argv[1]))
         return JS_EXCEPTION;
+    if (is_ordinary_heap_object(ctx, argv[0]) &&
+        kn_find_key(ctx, kn_shape(ctx, argv[0]), argv[1]) >= 0)
+        return JS_TRUE;
     return kn_has(ctx, argv[0], argv[1]);
 }

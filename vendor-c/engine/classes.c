@@ -24,7 +24,7 @@ const uint8_t kn_class_fields[JS_CLASS_USER] = {
 
     /* The JSPromiseStateEnum, then the result once it is settled. */
     [JS_CLASS_PROMISE] = 3,
-    [JS_CLASS_GENERATOR] = 2,
+    [JS_CLASS_GENERATOR] = 3,
     [JS_CLASS_ASYNC_GENERATOR] = 3,
 
     [JS_CLASS_ARRAY_ITERATOR] = 3,

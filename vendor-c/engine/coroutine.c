@@ -1,5 +1,4 @@
-/* Moves frames between the stack and the heap. Generators and await are built on this, in the
- * library. */
+/* Moves frames between the stack and the heap. generator.c and library/async.ts build on this. */
 #include "frame.h"
 
 static void save_frame(JSContext *ctx, KnCoroutine *coroutine, uint32_t state) {
@@ -25,28 +24,31 @@ JSValue kn_start_coroutine(JSContext *ctx, uint32_t destination) {
     /* A staged frame holds only values. */
     memset(frame + header->raw_start, 0, header->raw_count * sizeof(JSValue));
     frame[KN_FRAME_LINK] |= KN_LINK_STAGED;
-    uint32_t kind = header->flags & KN_FUNCTION_KIND;
-    JSValue starter = kind == KN_FUNCTION_GENERATOR ? KN_ROM(startGenerator)
-                      : kind == KN_FUNCTION_ASYNC   ? KN_ROM(startAsync)
-                                                    : KN_ROM(startAsyncGenerator);
-    return kn_continue_call(
-        ctx, kn_tail_call(ctx, starter, JS_UNDEFINED, 2, reference, coroutine->callee), 0);
+    if (header->flags & KN_FUNCTION_GENERATOR) {
+        bool is_async = header->flags & KN_FUNCTION_ASYNC;
+        return kn_new_generator(ctx, &frame[destination],
+                                is_async ? JS_CLASS_ASYNC_GENERATOR : JS_CLASS_GENERATOR);
+    }
+    return kn_continue_call(ctx, kn_tail_call(ctx, KN_ROM(startAsync), JS_UNDEFINED, 1, reference),
+                            0);
 }
 
-static KN_COLD bool throw_coroutine_state(JSContext *ctx) {
-    JS_ThrowTypeError(ctx, "the coroutine is in the wrong state");
-    return false;
+static KN_COLD JSValue throw_coroutine_state(JSContext *ctx) {
+    return JS_ThrowTypeError(ctx, "the coroutine is in the wrong state");
 }
 
 bool kn_suspend_coroutine(JSContext *ctx, JSValue coroutine, uint32_t state) {
     if (!kn_is_kind(ctx, coroutine, KN_COROUTINE) ||
-        KN_CELL(KnCoroutine, coroutine)->callee != kn_frame(ctx, ctx->frame)[KN_FRAME_CALLEE])
-        return throw_coroutine_state(ctx);
+        KN_CELL(KnCoroutine, coroutine)->callee != kn_frame(ctx, ctx->frame)[KN_FRAME_CALLEE]) {
+        throw_coroutine_state(ctx);
+        return false;
+    }
     save_frame(ctx, KN_CELL(KnCoroutine, coroutine), state);
     return true;
 }
 
-bool kn_resume_coroutine(JSContext *ctx, JSValue reference, JSValue value, uint32_t state) {
+JSValue kn_resume_coroutine(JSContext *ctx, JSValue reference, JSValue value, uint32_t state,
+                            uint32_t link) {
     if (!kn_is_kind(ctx, reference, KN_COROUTINE) ||
         KN_CELL(KnCoroutine, reference)->state < KN_STARTING)
         return throw_coroutine_state(ctx);
@@ -56,12 +58,12 @@ bool kn_resume_coroutine(JSContext *ctx, JSValue reference, JSValue value, uint3
         KN_KEEP(&reference, &value);
         if (!kn_grow_stack(ctx, ctx->frame, distance)) {
             KN_CELL(KnCoroutine, reference)->state = KN_THROWING;
-            return false;
+            return JS_EXCEPTION;
         }
     }
     KnCoroutine *coroutine = KN_CELL(KnCoroutine, reference);
     JSValue *frame = kn_frame(ctx, ctx->frame -= distance);
-    frame[KN_FRAME_LINK] = distance;
+    frame[KN_FRAME_LINK] = distance | link;
     frame[KN_FRAME_RETURN_PC] = ctx->pc;
     frame[KN_FRAME_CALLEE] = coroutine->callee;
     kn_copy_values(frame, coroutine->registers, count);
@@ -71,5 +73,5 @@ bool kn_resume_coroutine(JSContext *ctx, JSValue reference, JSValue value, uint3
     else if (coroutine->state != KN_STARTING)
         frame[((const uint8_t *)kn_pointer(ctx, ctx->pc))[-1] / 4] = value;
     coroutine->state = state;
-    return state != KN_THROWING;
+    return state == KN_THROWING ? JS_EXCEPTION : KN_ENTERED;
 }

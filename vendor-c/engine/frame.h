@@ -21,6 +21,8 @@ enum {
 /* A result that is no object is replaced by register 0. */
 #define KN_LINK_CONSTRUCT 0x88000000u
 #define KN_LINK_STAGED 0x10000000u
+/* A staged frame that is running a generator, and must hear of an exception. */
+#define KN_LINK_DRIVER 0x20000000u
 /* Set with any mode but KN_RETURN_STORE, so that an ordinary return tests only the sign. */
 #define KN_LINK_UNUSUAL 0x80000000u
 
@@ -33,6 +35,8 @@ typedef enum {
     KN_RETURN_WORD,
     /* The caller is C. */
     KN_RETURN_EXIT,
+    /* The caller is a generator's driver. */
+    KN_RETURN_GENERATOR,
 } KnReturnMode;
 
 /* A native's argv always has this many entries. */
@@ -125,12 +129,28 @@ JSValue kn_take_receiver(JSContext *ctx, JSValue new_target, uint32_t slots);
 
 /* ---- coroutine.c ---- */
 
-/* Makes the innermost frame a coroutine, and a call to its starter. Returns as kn_invoke does. */
+/* Makes the innermost frame a coroutine, and then its generator or a call of startAsync. Returns as
+ * kn_invoke does. */
 JSValue kn_start_coroutine(JSContext *ctx, uint32_t destination);
 /* Returns false after throwing. */
 bool kn_suspend_coroutine(JSContext *ctx, JSValue coroutine, uint32_t state);
-/* Pushes the coroutine's frame. Returns false if it is to throw, there or in the caller. */
-bool kn_resume_coroutine(JSContext *ctx, JSValue coroutine, JSValue value, uint32_t state);
+/* Pushes the coroutine's frame, with `link` from kn_mode_link. Returns KN_ENTERED, or JS_EXCEPTION
+ * if it is to throw, there or in the caller. */
+JSValue kn_resume_coroutine(JSContext *ctx, JSValue coroutine, JSValue value, uint32_t state,
+                            uint32_t link);
+
+/* ---- generator.c ---- */
+
+/* A generator or an async generator. `coroutine` is a root. */
+JSValue kn_new_generator(JSContext *ctx, const JSValue *coroutine, int class_id);
+/* A generator with the original methods for iterating it. */
+bool kn_is_plain_generator(JSContext *ctx, JSValue value);
+/* A loop's step, in a new frame. `generator` is a root. Returns as kn_invoke does. */
+JSValue kn_generator_step(JSContext *ctx, const JSValue *generator);
+/* The frame above a driver has given a value. Returns as kn_invoke does. */
+JSValue kn_generator_stopped(JSContext *ctx, JSValue value);
+/* An exception has reached a driver, which may push a frame to take it. */
+void kn_generator_threw(JSContext *ctx);
 
 /* ---- unwind.c, run.c, interpreter.c ---- */
 

@@ -1,9 +1,13 @@
 /* The iteration instructions. What needs no iterator object stands for its own iterator, with a
  * cursor in a register: an array, a typed array, a string, a Map or a Set. So does an iterator over
- * one of them but a string, which needs no record. The library has the protocol for all else. */
+ * one of them but a string, or a generator, which need no record. The library has the protocol for
+ * all else. */
 #include "../builtins/collection.h"
 #include "../builtins/unicode.h"
+#include "frame.h"
+#include "generator.h"
 #include "operators.h"
+#include "shape.h"
 
 /* What has ended stays so, however it grows. */
 #define ENDED_CURSOR kn_int(-1)
@@ -57,8 +61,17 @@ KN_NATIVE(js_iterates_unobserved) {
     return JS_NewBool(stands_for_its_iterator(ctx, argv[0]));
 }
 
+/* For the library: whether an iterator with this `next` needs no record. */
+KN_NATIVE(js_steps_itself) {
+    int class_id = kn_class_of(ctx, argv[0]);
+    JSValue next = class_id == JS_CLASS_GENERATOR ? KN_ROM(originalGeneratorNext)
+                                                  : steppable_next(ctx, class_id);
+    return JS_NewBool(next != JS_UNDEFINED && next == argv[1]);
+}
+
 JSValue kn_iteration_open(JSContext *ctx, JSValue iterable) {
-    if (kn_iterates_plainly(ctx, iterable) || stands_for_its_iterator(ctx, iterable))
+    if (kn_iterates_plainly(ctx, iterable) || kn_is_plain_generator(ctx, iterable) ||
+        stands_for_its_iterator(ctx, iterable))
         return iterable;
     return kn_tail_call(ctx, KN_ROM(iteratorOpen), JS_UNDEFINED, 1, iterable);
 }
@@ -124,7 +137,11 @@ JSValue kn_iteration_next(JSContext *ctx, JSValue iterator, JSValue *cursor) {
 
 JSValue kn_iteration_close(JSContext *ctx, JSValue iterator, JSValue quietly) {
     int class_id = kn_class_of(ctx, iterator);
-    bool is_iterator = steppable_next(ctx, class_id) != JS_UNDEFINED;
+    if (class_id == JS_CLASS_GENERATOR &&
+        kn_fields(ctx, iterator)[KN_GENERATOR_COROUTINE] == JS_UNDEFINED)
+        return JS_UNDEFINED;
+    bool is_iterator =
+        class_id == JS_CLASS_GENERATOR || steppable_next(ctx, class_id) != JS_UNDEFINED;
     JSValue holder = is_iterator ? iterator : implied_iterator_prototype(ctx, iterator, class_id);
     if (holder == JS_UNDEFINED)
         return kn_tail_call(ctx, KN_ROM(iteratorClose), JS_UNDEFINED, 2, iterator, quietly);
@@ -134,4 +151,18 @@ JSValue kn_iteration_close(JSContext *ctx, JSValue iterator, JSValue quietly) {
         return kn_tail_call(ctx, KN_ROM(closeIterator), JS_UNDEFINED, 2, iterator, quietly);
     return kn_tail_call(ctx, KN_ROM(closeImpliedIterator), JS_UNDEFINED, 3, iterator, quietly,
                         original_iterator_method(ctx, class_id));
+}
+
+JSValue kn_new_iterator_result(JSContext *ctx, JSValue value, bool done) {
+    KN_KEEP(&value);
+    JSValue shape = kn_literal_shape(ctx, kn_shape(ctx, KN_ROM(iteratorResultKeys))->keys);
+    const uint32_t size = sizeof(KnObject) + 2 * sizeof(JSValue);
+    if (JS_IsException(shape) || !KN_RESERVE(size, &shape))
+        return JS_EXCEPTION;
+    JSValue result = kn_take(ctx, size);
+    KnObject *object = kn_heap_pointer(ctx, result - 1);
+    object->shape = shape;
+    object->slots[0] = value;
+    object->slots[1] = JS_NewBool(done);
+    return result;
 }

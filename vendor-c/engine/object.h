@@ -16,6 +16,8 @@ JSValue kn_new_object(JSContext *ctx, uint32_t slots);
  * caller, and so are `keys`. */
 JSValue kn_new_object_from(JSContext *ctx, const KnKey *keys, const JSValue *values,
                            uint32_t count);
+/* {value, done} */
+JSValue kn_new_iterator_result(JSContext *ctx, JSValue value, bool done);
 /* An instance of a built-in class with undefined fields. With undefined as `prototype` it gets the
  * class's own. */
 JSValue kn_new_instance(JSContext *ctx, int class_id, JSValue prototype);

@@ -298,6 +298,10 @@ JSValue kn_set(JSContext *ctx, JSValue target, KnKey key, JSValue value, JSValue
 JSValue kn_create_property(JSContext *ctx, JSValue object, KnKey key, JSValue value) {
     KnOwn own;
     KnOwnKind kind = kn_find_own(ctx, object, key, &own);
+    if (kind == KN_OWN_STORED && own.attributes == KN_PLAIN && kn_in_heap(ctx, object)) {
+        *own.slot = value;
+        return JS_TRUE;
+    }
     if (kind == KN_OWN_PROXY || (kind == KN_OWN_TYPED && kn_is_object(ctx, value)))
         return kn_tail_call(ctx, KN_ROM(createOrThrow), JS_UNDEFINED, 3, object, key, value);
     KN_KEEP(&key);

@@ -23,6 +23,10 @@ bool kn_unwind(JSContext *ctx) {
     for (;;) {
         JSValue *frame = kn_frame(ctx, ctx->frame);
         uint32_t link = frame[KN_FRAME_LINK];
+        if (link & KN_LINK_DRIVER) {
+            kn_generator_threw(ctx);
+            continue;
+        }
         if (!(link & KN_LINK_STAGED) && ctx->exception != KN_INTERRUPTED &&
             enter_handler(ctx, frame))
             return true;

@@ -9,7 +9,6 @@ declare function overwriteElements(array: Value, list: Value[]): boolean;
 declare function compareAsText(left: Value, right: Value): number;
 declare function arrayValues(this: Value): Value;
 declare const originalArrayNext: Value;
-declare function stepArrayIterator(iterator: Value, next: Value): Value;
 
 declare function newArrayBuffer(length: number, prototype: Value): Value;
 declare function requireAttached(bufferOrView: Value): Value;
@@ -23,7 +22,6 @@ declare function reverseTyped(this: Value): Value;
 
 declare const originalMapNext: Value;
 declare const originalSetNext: Value;
-declare function stepCollectionIterator(iterator: Value): Value;
 declare function newCollection(classId: number, prototype: Value): Value;
 declare function openCollection(collection: Value, classId: number): Value;
 declare function nextEntry(iterator: Value): Value;

@@ -4,7 +4,6 @@ import {
   checkIteratorResult,
   closeIterator,
   iteratorFromMethod,
-  iteratorOpen,
   type IteratorRecord,
   resultValue,
   throwMissingThrow,
@@ -126,16 +125,18 @@ function adapterThrow(this: SyncAdapter, ...args: Value[]): Value {
 
 // ---- for await ----
 
-export type AsyncIteratorRecord = Pick<IteratorRecord, "iterator" | "next">;
-
-export function asyncIteratorOpen(iterable: Value): AsyncIteratorRecord {
+export function asyncIteratorOpen(iterable: Value): IteratorRecord {
   const method = iterable?.[symbolAsyncIterator];
   if (method !== undefined && method !== null) return iteratorFromMethod(iterable, method);
-  const iterator = { record: iteratorOpen(iterable), return: adapterReturn, throw: adapterThrow };
+  const iterator = {
+    record: iteratorFromMethod(iterable, iterable?.[symbolIterator]),
+    return: adapterReturn,
+    throw: adapterThrow,
+  };
   return { iterator, next: adapterNext };
 }
 
-export function asyncIteratorNext(record: AsyncIteratorRecord): Value {
+export function asyncIteratorNext(record: IteratorRecord): Value {
   return $call(record.next, record.iterator);
 }
 
@@ -143,7 +144,7 @@ export function asyncIteratorValue(result: Value): Value {
   return resultValue(result);
 }
 
-export function asyncIteratorReturn(record: AsyncIteratorRecord): Value {
+export function asyncIteratorReturn(record: IteratorRecord): Value {
   const method = getMethod(record.iterator, "return");
   return method === undefined ? $hole : $call(method, record.iterator);
 }

@@ -1,5 +1,5 @@
 // Async generators. Calls of next, return and throw form a queue, whose head is always being served.
-import { iteratorResult, prototypeFor, requireClass } from "./abstract";
+import { iteratorResult, requireClass } from "./abstract";
 import {
   asyncIteratorOpen,
   asyncIteratorReturn,
@@ -7,13 +7,12 @@ import {
   awaitedValue,
   awaitValue,
 } from "./async";
-import { runGeneratorBody } from "./generator";
 import { checkIteratorResult, forwardToIterator, throwMissingThrow } from "./iteration";
 import { type Job, newPromise } from "./jobs";
 import { rejectPromise, resolvePromise } from "./promise";
 
 const enum AsyncGenerator {
-  /** Undefined once the body has finished. */
+  /** The engine sets this one. Undefined once the body has finished. */
   Coroutine,
   /** The iterator record of a yield* in progress. */
   Delegate,
@@ -32,12 +31,6 @@ interface Request extends Job {
   /** What follows the current await. */
   stage: Stage;
   later: Request | undefined;
-}
-
-export function startAsyncGenerator(coroutine: Coroutine, callee: Value): Value {
-  const generator = newInstance(JS_CLASS_ASYNC_GENERATOR, prototypeFor(callee));
-  $setField(generator, AsyncGenerator.Coroutine, coroutine);
-  return generator;
 }
 
 // ---- Stages ----
@@ -136,8 +129,9 @@ function continueBody(request: Request, value: Value, mode: number): boolean {
   const coroutine = $field(generator, AsyncGenerator.Coroutine);
   $setField(generator, AsyncGenerator.Delegate, undefined);
   try {
-    value = runGeneratorBody(generator, coroutine, value, mode);
+    value = $resume(coroutine, value, mode);
   } catch (error) {
+    $setField(generator, AsyncGenerator.Coroutine, undefined);
     return answerWithEnd(request, error, KN_THROWING);
   }
   const state = $coroutineState(coroutine);

@@ -5,8 +5,8 @@ import { hasOwnKey, isErrorObject } from "./object";
 
 function makeError(classId: number, newTarget: Value, message: Value, options: Value): Value {
   const error = newError(classId, newTarget === undefined ? undefined : prototypeFor(newTarget));
-  if (message !== undefined) defineHidden(error, "message", $toString(message));
-  if ($isObject(options) && "cause" in options) defineHidden(error, "cause", options.cause);
+  if (message !== undefined) addHidden(error, "message", $toString(message));
+  if ($isObject(options) && "cause" in options) addHidden(error, "cause", options.cause);
   return error;
 }
 
@@ -44,7 +44,7 @@ export function constructInternalError(message: Value, options: Value): Value {
 
 export function constructAggregateError(errors: Value, message: Value, options: Value): Value {
   const error = makeError(JS_CLASS_AGGREGATE_ERROR, new.target, message, options);
-  defineHidden(error, "errors", [...errors]);
+  addHidden(error, "errors", [...errors]);
   return error;
 }
 
@@ -56,7 +56,7 @@ export function newAggregateError(errors: Value[]): Value {
     "All promises were rejected",
     undefined,
   );
-  defineHidden(error, "errors", errors);
+  addHidden(error, "errors", errors);
   return error;
 }
 

@@ -10,10 +10,6 @@ const enum Bound {
   Arguments,
 }
 
-function defineFunctionProperty(target: Value, key: Key, value: Value): void {
-  defineOwn(target, key, KN_HAS_DATA | KN_CONFIGURABLE, value);
-}
-
 export function functionBind(this: Value, receiver: Value, ...args: Value[]): Value {
   const bound = newInstance(JS_CLASS_BOUND_FUNCTION, getPrototypeOf(requireCallable(this)));
   $setField(bound, Bound.Target, this);
@@ -21,9 +17,9 @@ export function functionBind(this: Value, receiver: Value, ...args: Value[]): Va
   $setField(bound, Bound.Arguments, args);
   const length = hasOwnKey(this, "length") ? this.length : 0;
   const unbound = typeof length === "number" ? toInteger(length) - args.length : 0;
-  defineFunctionProperty(bound, "length", unbound > 0 ? unbound : 0);
+  addReadOnly(bound, "length", unbound > 0 ? unbound : 0);
   const name = this.name;
-  defineFunctionProperty(bound, "name", typeof name === "string" ? "bound " + name : "bound ");
+  addReadOnly(bound, "name", typeof name === "string" ? "bound " + name : "bound ");
   return bound;
 }
 
@@ -54,7 +50,7 @@ function compileFunction(newTarget: Value, args: Value[], prefix: string, star: 
     `(class { ${prefix} ${star}a() {\n${body}\n} ${prefix} ${star}b(${parameters}\n) {} })`,
   );
   const result = indirectEval(`(${prefix} function${star} (${parameters}\n) {\n${body}\n})`);
-  defineFunctionProperty(result, "name", "anonymous");
+  defineOwn(result, "name", KN_HAS_VALUE, "anonymous");
   const prototype = newTarget === undefined ? undefined : prototypeFor(newTarget);
   if (prototype !== undefined) setPrototypeOf(result, prototype);
   return result;

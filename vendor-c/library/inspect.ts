@@ -218,13 +218,15 @@ function listProperties(
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
     if (indexed && isIndex(key)) continue;
-    let label = showKey(key);
     if (isError && (key === "name" || key === "message" || key === "stack")) continue;
-    if (!isOwnEnumerable(object, key)) {
-      if (!isError || (key !== "cause" && key !== "errors")) continue;
-      label = `[${label}]`;
+    if (isOwnEnumerable(object, key))
+      $append(pieces, `${showKey(key)}: ${showOwnValue(inspection, object, key)}`);
+  }
+  for (let i = 0; isError && i < keys.length; i++) {
+    const key = keys[i];
+    if ((key === "cause" || key === "errors") && !isOwnEnumerable(object, key)) {
+      $append(pieces, `[${key}]: ${showOwnValue(inspection, object, key)}`);
     }
-    $append(pieces, `${label}: ${showOwnValue(inspection, object, key)}`);
   }
 }
 

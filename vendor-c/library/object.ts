@@ -135,7 +135,8 @@ export function objectIsExtensible(value: Value): boolean {
 }
 
 function setIntegrity(value: Value, frozen: boolean): Value {
-  if (!$isObject(value)) return value;
+  const lost = frozen ? KN_CONFIGURABLE | KN_WRITABLE : KN_CONFIGURABLE;
+  if (!$isObject(value) || restrictShared(value, lost)) return value;
   const keys = allOwnKeys(objectPreventExtensions(value));
   for (let i = 0; i < keys.length; i++) {
     let flags = KN_HAS_CONFIGURABLE;

@@ -104,7 +104,6 @@ static const JSPropDef js_library_private[] = {
     JS_PROP_CLASS_DEF("arrayUnscopables", &js_array_unscopables),
     JS_PROP_ALIAS_DEF("arrayValues", "ArrayPrototype.values", 0),
     JS_PROP_ALIAS_DEF("originalArrayNext", "ArrayIteratorPrototype.next", 0),
-    JS_CFUNC_DEF("stepArrayIterator", 2, js_array_iterator_step),
     JS_CFUNC_DEF("createArrayLike", 2, js_array_create_like),
     JS_CFUNC_DEF("copyIfPacked", 1, js_array_copy_if_packed),
     JS_CFUNC_DEF("copyListFront", 2, js_array_copy_list_front),

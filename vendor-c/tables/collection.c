@@ -107,7 +107,6 @@ static const JSPropDef js_library_private[] = {
     JS_PROP_ALIAS_DEF("setValues", "SetPrototype.values", 0),
     JS_PROP_ALIAS_DEF("originalMapNext", "MapIteratorPrototype.next", 0),
     JS_PROP_ALIAS_DEF("originalSetNext", "SetIteratorPrototype.next", 0),
-    JS_CFUNC_DEF("stepCollectionIterator", 1, js_collection_iterator_step),
     JS_CFUNC_DEF("newCollection", 2, js_collection_new),
     JS_CFUNC_DEF("openCollection", 2, js_collection_open),
     JS_CFUNC_DEF("nextEntry", 1, js_collection_next_entry),

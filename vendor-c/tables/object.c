@@ -85,6 +85,9 @@ static const JSPropDef js_global_object[] = {
 
 static const JSPropDef js_library_private[] = {
     JS_PROP_ALIAS_DEF("isSameValue", "Object.is", 0),
+    JS_CFUNC_MAGIC_DEF("addHidden", 3, js_add_property, KN_WRITABLE | KN_CONFIGURABLE),
+    JS_CFUNC_MAGIC_DEF("addReadOnly", 3, js_add_property, KN_CONFIGURABLE),
+    JS_CFUNC_DEF("restrictShared", 2, js_restrict_shared),
     JS_CFUNC_DEF("assignRecord", 2, js_assign_record),
     JS_CFUNC_DEF("copyProperties", 3, js_copy_properties),
     JS_CFUNC_DEF("forInKeys", 1, js_for_in_keys),

@@ -49,3 +49,9 @@ console.log(
     ),
   ),
 );
+const grown = {};
+for (const key of "abcdefg") grown[key] = 0;
+const twin = { ...grown, g: 1, h: 2 };
+console.log(JSON.stringify(grown), JSON.stringify(twin));
+const thawed = { ...Object.freeze({ a: 1 }) };
+console.log(++thawed.a, Object.isExtensible(thawed), JSON.stringify({ ...null }));

@@ -15,3 +15,14 @@ for (const restrict of [Object.preventExtensions, Object.seal, Object.freeze]) {
   }
 }
 console.log(Object.freeze(1), Object.isFrozen("text"));
+class Counter {
+  #count = 0;
+  step = 1;
+  tick = () => (this.#count += this.step);
+}
+const [fixed, loose] = [Object.freeze(new Counter()), new Counter()];
+console.log(
+  fixed.tick(),
+  attempt(() => (fixed.step = 2)),
+  (loose.step = 2),
+);

@@ -102,7 +102,8 @@ call : {
     /* A spent budget sends a chain of natives that hand over to each other to call.c's limit. */
     if (result == KN_TAIL_CALL && (uint32_t)ctx->pending.count <= 3 && budget >= 0)
         goto call_pending;
-    result = kn_continue_call(ctx, result, argc);
+    if (result != KN_ENTERED)
+        result = kn_continue_call(ctx, result, argc);
     goto invoked;
 }
 
@@ -227,10 +228,13 @@ return_unusually : {
     if ((link & KN_LINK_CONSTRUCT) == KN_LINK_CONSTRUCT && !kn_is_object(ctx, result))
         result = fp[0];
     mode = kn_link_mode(link);
-    if (mode == KN_RETURN_EXIT) {
+    if (mode >= KN_RETURN_EXIT) {
         ctx->frame = kn_heap_address(ctx, fp) + (link & KN_LINK_DISTANCE);
         ctx->budget = budget;
-        return result;
+        if (mode == KN_RETURN_EXIT)
+            return result;
+        result = kn_generator_stopped(ctx, result);
+        goto invoked;
     }
     RETURN_TO_CALLER(link & KN_LINK_DISTANCE);
     if (KN_LIKELY(mode == KN_RETURN_STORE))

@@ -86,6 +86,10 @@ INSTRUCTION(ITER_NEXT) {
             GIVE(4, item);
         }
     }
+    if (kn_class_of(ctx, iterator) == JS_CLASS_GENERATOR) {
+        const JSValue *generator = &REG(1);
+        FINISH(4, invoked, kn_generator_step(ctx, generator));
+    }
     FINISH_STORE(4, kn_iteration_next(ctx, iterator, cursor));
 }
 
@@ -115,8 +119,7 @@ INSTRUCTION(SUSPEND) {
 INSTRUCTION(RESUME) {
     JSValue coroutine = REG(1), value = REG(2);
     uint32_t state = REG(3) >> 1;
-    FINISH(5, invoked,
-           kn_resume_coroutine(ctx, coroutine, value, state) ? KN_ENTERED : JS_EXCEPTION);
+    FINISH(5, invoked, kn_resume_coroutine(ctx, coroutine, value, state, 0));
 }
 
 INSTRUCTION(COROUTINE_STATE) {
