@@ -2,6 +2,7 @@ package unicodegen
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -64,6 +65,10 @@ func writeExpansions(out *bytes.Buffer) {
 	writeTable(out, "expansion_tails", tails)
 }
 
+// laterFoldings are the simple foldings that Unicode 15.1 added, between code points that already
+// had the same full folding.
+var laterFoldings = map[rune]rune{0x390: 0x1fd3, 0x1fd3: 0x390, 0x3b0: 0x1fe3, 0x1fe3: 0x3b0, 0xfb05: 0xfb06, 0xfb06: 0xfb05}
+
 // caseVariants pairs a code point with the next that folds alike, where that is not simply its other case.
 func caseVariants() []uint32 {
 	var pairs []uint32
@@ -72,7 +77,7 @@ func caseVariants() []uint32 {
 		if other == r {
 			other = unicode.ToUpper(r)
 		}
-		if next := unicode.SimpleFold(r); next != other {
+		if next := cmp.Or(laterFoldings[r], unicode.SimpleFold(r)); next != other {
 			require(max(r, next) <= 0xffff, "an irregular folding is beyond 16 bits", r)
 			pairs = append(pairs, uint32(r)<<16|uint32(next))
 		}

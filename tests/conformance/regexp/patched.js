@@ -10,5 +10,5 @@ RegExp.prototype.exec = function (text) {
   return original.call(this, text);
 };
 console.log(/a/.test("a"), "aXa".replace(/a/g, "b"), "aXa".match(/a/g).length, "aXa".split(/X/).length, calls);
-Object.defineProperty(RegExp.prototype, "flags", { get: () => "" });
+Object.defineProperty(RegExp.prototype, "global", { get: () => false });
 console.log("aXa".replace(/a/g, "b"));
