@@ -13,6 +13,8 @@
 #include "../vendor-c/engine/convert.c"
 #include "../vendor-c/engine/coroutine.c"
 #include "../vendor-c/engine/error.c"
+#include "../vendor-c/engine/float.c"
+#include "../vendor-c/engine/generator.c"
 #include "../vendor-c/engine/heap.c"
 #include "../vendor-c/engine/holder.c"
 #include "../vendor-c/engine/instruction.c"
