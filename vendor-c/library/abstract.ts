@@ -78,7 +78,8 @@ export function getMethod(value: Value, key: Key): Value {
 export function speciesConstructor(object: Value, fallback: Value): Value {
   const constructor = object.constructor;
   if (constructor === undefined) return fallback;
-  const species = requireObject(constructor)[symbolSpecies];
+  if (constructor !== fallback) requireObject(constructor);
+  const species = constructor[symbolSpecies];
   if (species === fallback || species === undefined || species === null) return fallback;
   return requireConstructor(species);
 }

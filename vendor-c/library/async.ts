@@ -8,7 +8,7 @@ import {
   resultValue,
   throwMissingThrow,
 } from "./iteration";
-import { enqueueJobs, type Job, newPromise, promiseResult, promiseState, subscribe } from "./jobs";
+import { enqueueJobs, type Job, promiseResult, promiseState, subscribe } from "./jobs";
 import { react, rejectPromise, resolvePromise, toPromise } from "./promise";
 
 /** A call of an async function. It is its own job at every await, which so allocates nothing. */
@@ -28,21 +28,19 @@ export function awaitValue(job: Job, value: Value): void {
   }
 }
 
-/** How to resume a coroutine whose await had this source. */
-export function awaitedMode(source: Value): number {
-  return $isObject(source) && promiseState(source) === JS_PROMISE_REJECTED
-    ? KN_THROWING
-    : KN_RUNNING;
-}
-
-export function awaitedValue(source: Value): Value {
-  return $isObject(source) ? promiseResult(source) : source;
+/** How to resume a coroutine that has awaited a promise. */
+export function awaitedMode(promise: Value): number {
+  return promiseState(promise) === JS_PROMISE_REJECTED ? KN_THROWING : KN_RUNNING;
 }
 
 function runTask(this: Task): void {
   const { coroutine, source } = this;
-  let mode = awaitedMode(source);
-  let value = awaitedValue(source);
+  let mode = KN_RUNNING;
+  let value = source;
+  if ($isObject(source)) {
+    mode = awaitedMode(source);
+    value = promiseResult(source);
+  }
   for (;;) {
     try {
       value = $resume(coroutine, value, mode);

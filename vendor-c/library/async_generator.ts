@@ -1,14 +1,7 @@
 // Async generators. Calls of next, return and throw form a queue, whose head is always being served.
-import { iteratorResult, requireClass } from "./abstract";
-import {
-  asyncIteratorOpen,
-  asyncIteratorReturn,
-  awaitedMode,
-  awaitedValue,
-  awaitValue,
-} from "./async";
+import { asyncIteratorOpen, asyncIteratorReturn, awaitedMode, awaitValue } from "./async";
 import { checkIteratorResult, forwardToIterator, throwMissingThrow } from "./iteration";
-import { type Job, newPromise } from "./jobs";
+import { type Job, promiseResult } from "./jobs";
 import { rejectPromise, resolvePromise } from "./promise";
 
 const enum AsyncGenerator {
@@ -46,13 +39,13 @@ function waitFor(request: Request, value: Value, stage: Stage): boolean {
 }
 
 function answerWithYield(request: Request, value: Value): boolean {
-  resolvePromise(request.promise, iteratorResult(value, false));
+  resolvePromise(request.promise, { value, done: false });
   return true;
 }
 
 function answerWithEnd(request: Request, value: Value, mode: number): boolean {
   if (mode === KN_THROWING) rejectPromise(request.promise, value);
-  else resolvePromise(request.promise, iteratorResult(value, true));
+  else resolvePromise(request.promise, { value, done: true });
   return true;
 }
 
@@ -161,15 +154,17 @@ function serveAfter(answered: Request): void {
 }
 
 function runRequest(this: Request): void {
-  if (this.stage(this, awaitedValue(this.source), awaitedMode(this.source))) serveAfter(this);
+  const { source, stage } = this;
+  const answered = $isObject(source)
+    ? stage(this, promiseResult(source), awaitedMode(source))
+    : stage(this, source, KN_RUNNING);
+  if (answered) serveAfter(this);
 }
 
 function sendRequest(generator: Value, value: Value, mode: number): Value {
   const promise = newPromise();
-  try {
-    requireClass(generator, JS_CLASS_ASYNC_GENERATOR, "AsyncGenerator");
-  } catch (error) {
-    rejectPromise(promise, error);
+  if ($classOf(generator) !== JS_CLASS_ASYNC_GENERATOR) {
+    rejectPromise(promise, new TypeError("the receiver is not an async generator"));
     return promise;
   }
   const request: Request = {

@@ -7,6 +7,7 @@ import { bracket, hasCharacter, indentLines, joinPieces, tabulate } from "./insp
 import { promiseResult, promiseState } from "./jobs";
 import { isOwnEnumerable } from "./descriptors";
 import { builtinTag, hasOwnKey, isErrorObject } from "./object";
+import { ordinaryHasInstance } from "./operators";
 
 const MAX_ITEMS = 100;
 const MAX_BYTES = 50;
@@ -90,11 +91,21 @@ function showFunction(value: Value, kind: string | undefined): string {
   return `[class ${name === "" ? "(anonymous)" : name}${parent === "" ? "" : " extends " + parent}]`;
 }
 
+/** Code from before classes makes errors that only inherit from Error.prototype. */
+function isErrorLike(object: Value): boolean {
+  return isErrorObject(object) || ordinaryHasInstance(Error, object);
+}
+
 function showError(error: Value, kind: string | undefined, indent: number): string {
   let text = error.stack;
   if (typeof text !== "string") {
     text = $call(errorToString, error);
-  } else if (!hasOwnKey(error, "stack") && error.name === "Error" && kind !== undefined) {
+  } else if (
+    isErrorObject(error) &&
+    !hasOwnKey(error, "stack") &&
+    error.name === "Error" &&
+    kind !== undefined
+  ) {
     // A subclass that sets no name of its own is shown by its constructor's.
     text = $call(errorToString, { name: kind, message: error.message }) + errorTraceText(error);
   }
@@ -105,7 +116,7 @@ function showError(error: Value, kind: string | undefined, indent: number): stri
 function showWhole(object: Value, kind: string | undefined, indent: number): string | undefined {
   const classId = $classOf(object);
   if (typeof object === "function") return showFunction(object, kind);
-  if (isErrorObject(object)) return showError(object, kind, indent);
+  if (isErrorLike(object)) return showError(object, kind, indent);
   if (classId === JS_CLASS_REGEXP) return $call(originalRegExpToString, object);
   if (classId === JS_CLASS_DATE) {
     return isNaN($call(originalGetTime, object))
@@ -214,7 +225,7 @@ function listProperties(
   keys: Key[],
   indexed: boolean,
 ): void {
-  const isError = isErrorObject(object);
+  const isError = isErrorLike(object);
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
     if (indexed && isIndex(key)) continue;

@@ -34,12 +34,6 @@ let firstJob: Job | undefined;
 let lastJob: Job | undefined;
 let oldestRejection: Rejection | undefined;
 
-export function newPromise(prototype?: Value): Value {
-  const promise = newInstance(JS_CLASS_PROMISE, prototype);
-  $setField(promise, Settled.State, JS_PROMISE_PENDING);
-  return promise;
-}
-
 export function promiseState(promise: Value): number {
   return $field(promise, Settled.State);
 }

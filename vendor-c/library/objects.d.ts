@@ -10,6 +10,8 @@ declare function restrictShared(object: Value, lostAttributes: number): boolean;
 /** Whether the engine can step an iterator that has this `next`. */
 declare function stepsItself(iterator: Value, next: Value): boolean;
 declare function isSameValue(left: Value, right: Value): boolean;
+/** A pending promise. */
+declare function newPromise(prototype?: Value): Value;
 declare function newRegisteredSymbol(key: string): symbol;
 /** A line for each frame in the trace of an instance of an error class. */
 declare function errorTraceText(error: Value): string;

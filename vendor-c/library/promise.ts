@@ -11,7 +11,6 @@ import { newAggregateError } from "./error";
 import {
   enqueueJobs,
   type Job,
-  newPromise,
   promiseResult,
   promiseState,
   settlePromise,
@@ -137,7 +136,7 @@ export function toPromise(constructor: Value, value: Value): Value {
 }
 
 export function promiseResolve(this: Value, value: Value): Value {
-  return toPromise(requireObject(this), value);
+  return toPromise(this === Promise ? this : requireObject(this), value);
 }
 
 export function promiseReject(this: Value, reason: Value): Value {
@@ -181,7 +180,8 @@ export function react(source: Value, onFulfilled: Value, onRejected: Value, targ
 }
 
 export function promiseThen(this: Value, onFulfilled: Value, onRejected: Value): Value {
-  const species = speciesConstructor(requireClass(this, JS_CLASS_PROMISE, "Promise"), Promise);
+  if ($classOf(this) !== JS_CLASS_PROMISE) requireClass(this, JS_CLASS_PROMISE, "Promise");
+  const species = speciesConstructor(this, Promise);
   const target = species === Promise ? newPromise() : capabilityOf(species);
   react(this, onFulfilled, onRejected, target);
   return species === Promise ? target : target[0];

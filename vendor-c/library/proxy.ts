@@ -1,6 +1,6 @@
 // Proxy. The engine calls these in place of its own internal methods; each runs a trap, and checks
-// the answer against the target.
-import { getMethod, listFromArrayLike, requireObject } from "./abstract";
+// the answer against the target. A trap that is no function fails when it is called.
+import { listFromArrayLike, requireObject } from "./abstract";
 import {
   allOwnKeys,
   defineDescribed,
@@ -81,14 +81,23 @@ function checkAbsent(trap: string, target: Value, key: Key): void {
     contradiction(trap, key);
 }
 
-/** The descriptor of a property that can never be reconfigured or written in place. */
-function fixedProperty(target: Value, key: Key): Descriptor | undefined {
-  // A proxy may be asked only once; anything else can be asked cheaply first. Absence is all ones.
-  const changeable = KN_CONFIGURABLE | KN_WRITABLE;
-  if ($classOf(target) !== JS_CLASS_PROXY && ownAttributes(target, key) & changeable)
-    return undefined;
+/** Checks a value that a trap has read or written against a property that can never change. */
+function checkFixed(target: Value, key: Key, value: Value, written: boolean): void {
   const own = describeOwn(target, key);
-  return own === undefined || own.flags & changeable ? undefined : own;
+  if (own === undefined || own.flags & (KN_CONFIGURABLE | KN_WRITABLE)) return;
+  let allowed;
+  if (own.flags & KN_HAS_VALUE) allowed = isSameValue(value, own.value);
+  else if (written) allowed = own.setter !== undefined;
+  else allowed = own.value !== undefined || value === undefined;
+  if (!allowed) contradiction(written ? "set" : "get", key);
+}
+
+/** A quick test before checkFixed. Absence is all ones. Another proxy could see the question. */
+function mayBeFixed(target: Value, key: Key): boolean {
+  return (
+    $classOf(target) === JS_CLASS_PROXY ||
+    !(ownAttributes(target, key) & (KN_CONFIGURABLE | KN_WRITABLE))
+  );
 }
 
 /** Whether a trap may report or accept `claimed` for a property that its target has as `own`. */
@@ -113,41 +122,27 @@ function isCompatible(
 export function proxyGet(proxy: Value, key: Key, receiver: Value): Value {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "get");
+  const trap = handler.get ?? undefined;
   if (trap === undefined) return getFor(target, key, receiver);
   const value = $call(trap, handler, target, trapKey(key), receiver);
-  const own = fixedProperty(target, key);
-  // An accessor with no getter has the value undefined.
-  if (
-    own !== undefined &&
-    (own.flags & KN_HAS_VALUE || own.value === undefined) &&
-    !isSameValue(value, own.value)
-  ) {
-    contradiction("get", key);
-  }
+  if (mayBeFixed(target, key)) checkFixed(target, key, value, false);
   return value;
 }
 
 export function proxySet(proxy: Value, key: Key, value: Value, receiver: Value): boolean {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "set");
+  const trap = handler.set ?? undefined;
   if (trap === undefined) return setFor(target, key, value, receiver);
   if (!$call(trap, handler, target, trapKey(key), value, receiver)) return false;
-  const own = fixedProperty(target, key);
-  if (
-    own !== undefined &&
-    (own.flags & KN_HAS_VALUE ? !isSameValue(value, own.value) : own.setter === undefined)
-  ) {
-    contradiction("set", key);
-  }
+  if (mayBeFixed(target, key)) checkFixed(target, key, value, true);
   return true;
 }
 
 export function proxyHas(proxy: Value, key: Key): boolean {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "has");
+  const trap = handler.has ?? undefined;
   if (trap === undefined) return key in target;
   if ($call(trap, handler, target, trapKey(key))) return true;
   checkAbsent("has", target, key);
@@ -157,7 +152,7 @@ export function proxyHas(proxy: Value, key: Key): boolean {
 export function proxyDelete(proxy: Value, key: Key): boolean {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "deleteProperty");
+  const trap = handler.deleteProperty ?? undefined;
   if (trap === undefined) return deleteOwn(target, key);
   if (!$call(trap, handler, target, trapKey(key))) return false;
   checkAbsent("deleteProperty", target, key);
@@ -168,7 +163,7 @@ function describeThroughTrap(proxy: Value, key: Key): Descriptor | undefined {
   const name = "getOwnPropertyDescriptor";
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, name);
+  const trap = handler.getOwnPropertyDescriptor ?? undefined;
   if (trap === undefined) return describeOwn(target, key);
   const answer = $call(trap, handler, target, trapKey(key));
   if (answer === undefined) {
@@ -206,7 +201,7 @@ export function proxyDefineOwn(
 ): boolean {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "defineProperty");
+  const trap = handler.defineProperty ?? undefined;
   if (trap === undefined) return defineOwn(target, key, flags, value, setter);
   if (!$call(trap, handler, target, trapKey(key), fromDescriptor(flags, value, setter)))
     return false;
@@ -219,7 +214,7 @@ export function proxyDefineOwn(
 function listThroughTrap(proxy: Value): Value[] {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "ownKeys");
+  const trap = handler.ownKeys ?? undefined;
   if (trap === undefined) return allOwnKeys(target);
   const keys = listFromArrayLike($call(trap, handler, target));
   const listed = newInstance(JS_CLASS_OBJECT, null);
@@ -265,7 +260,7 @@ export function proxyOwnKeys(proxy: Value, filter: number): Value[] {
 export function proxyGetPrototypeOf(proxy: Value): Value {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "getPrototypeOf");
+  const trap = handler.getPrototypeOf ?? undefined;
   if (trap === undefined) return getPrototypeOf(target);
   const prototype = requirePrototype($call(trap, handler, target));
   if (!isExtensible(target) && prototype !== getPrototypeOf(target))
@@ -276,7 +271,7 @@ export function proxyGetPrototypeOf(proxy: Value): Value {
 export function proxySetPrototypeOf(proxy: Value, prototype: Value): boolean {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "setPrototypeOf");
+  const trap = handler.setPrototypeOf ?? undefined;
   if (trap === undefined) return setPrototypeOf(target, prototype);
   if (!$call(trap, handler, target, prototype)) return false;
   if (!isExtensible(target) && prototype !== getPrototypeOf(target))
@@ -287,7 +282,7 @@ export function proxySetPrototypeOf(proxy: Value, prototype: Value): boolean {
 export function proxyIsExtensible(proxy: Value): boolean {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "isExtensible");
+  const trap = handler.isExtensible ?? undefined;
   if (trap === undefined) return isExtensible(target);
   const extensible = !!$call(trap, handler, target);
   if (extensible !== isExtensible(target)) contradiction("isExtensible", "extensibility");
@@ -297,7 +292,7 @@ export function proxyIsExtensible(proxy: Value): boolean {
 export function proxyPreventExtensions(proxy: Value): boolean {
   const handler = handlerOf(proxy);
   const target = targetOf(proxy);
-  const trap = getMethod(handler, "preventExtensions");
+  const trap = handler.preventExtensions ?? undefined;
   if (trap === undefined) return preventExtensions(target);
   if (!$call(trap, handler, target)) return false;
   if (isExtensible(target)) contradiction("preventExtensions", "extensibility");
@@ -306,14 +301,14 @@ export function proxyPreventExtensions(proxy: Value): boolean {
 
 export function proxyApply(proxy: Value, receiver: Value, args: Value[]): Value {
   const handler = handlerOf(proxy);
-  const trap = getMethod(handler, "apply");
+  const trap = handler.apply ?? undefined;
   if (trap === undefined) return applyArray(targetOf(proxy), receiver, args);
   return $call(trap, handler, targetOf(proxy), receiver, args);
 }
 
 export function proxyConstruct(proxy: Value, args: Value[], newTarget: Value): Value {
   const handler = handlerOf(proxy);
-  const trap = getMethod(handler, "construct");
+  const trap = handler.construct ?? undefined;
   if (trap === undefined) return constructArray(targetOf(proxy), args, newTarget);
   return requireObject($call(trap, handler, targetOf(proxy), args, newTarget));
 }

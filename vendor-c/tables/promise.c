@@ -29,3 +29,8 @@ static const JSPropDef js_global_object[] = {
     JS_LIBRARY_DEF("queueMicrotask", 1, queueCallback),
     JS_PROP_END,
 };
+
+static const JSPropDef js_library_private[] = {
+    JS_CFUNC_DEF("newPromise", 1, js_new_promise),
+    JS_PROP_END,
+};
