@@ -48,7 +48,8 @@ KN_INLINE bool kn_cache_hit(const KnCacheEntry *entry, JSValue shape, KnKey key,
 
 /* Where an entry goes when another takes its slot, so that two can take turns cheaply. */
 KN_INLINE KnCacheEntry *kn_cache_neighbour(const JSContext *ctx, const KnCacheEntry *entry) {
-    return ctx->cache + ((entry - ctx->cache) ^ 1);
+    return (KnCacheEntry *)((char *)ctx->cache +
+                            (((const char *)entry - (char *)ctx->cache) ^ sizeof *entry));
 }
 
 /* Returns NULL on a miss. */

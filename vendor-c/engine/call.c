@@ -6,6 +6,7 @@
 #include <stdarg.h>
 
 #include "frame.h"
+#include "shape.h"
 
 /* The call being prepared: ctx->frame holds the rest. */
 typedef struct {
@@ -138,6 +139,34 @@ static KN_COLD JSValue call_through(JSContext *ctx, JSValue helper, const Staged
                         call->new_target, detail);
 }
 
+KN_INLINE uint32_t named_arguments(const KnFunctionHeader *header, const StagedCall *call) {
+    return call->argc < header->parameters ? call->argc : header->parameters;
+}
+
+/* The array of arguments that a function takes, or undefined. */
+KN_INLINE JSValue gather_arguments(JSContext *ctx, const KnFunctionHeader *header,
+                                   const JSValue *arguments, const StagedCall *call) {
+    if (!(header->flags & (KN_FUNCTION_REST | KN_FUNCTION_ARGUMENTS)))
+        return JS_UNDEFINED;
+    uint32_t skipped = header->flags & KN_FUNCTION_REST ? named_arguments(header, call) : 0;
+    return kn_new_array_from(ctx, arguments + skipped, call->argc - skipped);
+}
+
+/* Finishes the innermost frame, which has its size, its `this` and its parameters. */
+KN_INLINE void begin_function(JSContext *ctx, const KnCode *code, JSValue gathered,
+                              const StagedCall *call) {
+    const KnFunctionHeader *header = kn_function_header(ctx, code);
+    JSValue *frame = kn_frame(ctx, ctx->frame), *next = frame + 1 + header->parameters;
+    if (gathered != JS_UNDEFINED)
+        *next++ = gathered;
+    if (header->flags & KN_FUNCTION_NEW_TARGET)
+        *next = call->new_target;
+    frame[KN_FRAME_LINK] &= ~KN_LINK_STAGED;
+    if (call->new_target != JS_UNDEFINED)
+        frame[KN_FRAME_LINK] |= KN_LINK_CONSTRUCT;
+    ctx->pc = code->entry;
+}
+
 static JSValue enter_closure(JSContext *ctx, const StagedCall *call) {
     JSValue *frame = kn_frame(ctx, ctx->frame);
     const KnCode *code = kn_code_of(ctx, frame[KN_FRAME_CALLEE]);
@@ -157,27 +186,12 @@ static JSValue enter_closure(JSContext *ctx, const StagedCall *call) {
         frame[0] = receiver;
     }
 
-    JSValue extra = JS_UNDEFINED;
-    KN_KEEP(&extra);
-    uint32_t named = call->argc < header->parameters ? call->argc : header->parameters;
-    bool gathers = header->flags & (KN_FUNCTION_REST | KN_FUNCTION_ARGUMENTS);
-    if (gathers) {
-        uint32_t skipped = header->flags & KN_FUNCTION_REST ? named : 0;
-        extra = kn_new_array_from(ctx, frame + 1 + skipped, call->argc - skipped);
-        if (JS_IsException(extra))
-            return extra;
-    }
-    frame = resize_frame(ctx, kn_read16(header->registers), 1 + named);
-    if (!frame)
+    JSValue gathered = gather_arguments(ctx, header, frame + 1, call);
+    KN_KEEP(&gathered);
+    if (JS_IsException(gathered) ||
+        !resize_frame(ctx, kn_read16(header->registers), 1 + named_arguments(header, call)))
         return JS_EXCEPTION;
-    if (gathers)
-        frame[1 + header->parameters] = extra;
-    if (header->flags & KN_FUNCTION_NEW_TARGET)
-        frame[1 + header->parameters + gathers] = call->new_target;
-    frame[KN_FRAME_LINK] &= ~KN_LINK_STAGED;
-    if (constructing)
-        frame[KN_FRAME_LINK] |= KN_LINK_CONSTRUCT;
-    ctx->pc = code->entry;
+    begin_function(ctx, code, gathered, call);
     return KN_ENTERED;
 }
 
@@ -250,6 +264,39 @@ static JSValue dispatch_call(JSContext *ctx, StagedCall *call) {
     return kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "% is not a function", callee);
 }
 
+/* What staging and enter_closure would do, in one step, if that needs no collection. */
+static bool enter_directly(JSContext *ctx, JSValue function, JSValue receiver,
+                           const JSValue *arguments, const StagedCall *call, KnReturnMode mode) {
+    if (kn_class_of(ctx, function) != JS_CLASS_CLOSURE)
+        return false;
+    const KnCode *code = kn_code_of(ctx, function);
+    const KnFunctionHeader *header = kn_function_header(ctx, code);
+    uint32_t flags = header->flags, registers = kn_read16(header->registers);
+    uint32_t distance = KN_FRAME_HEADER_BYTES + registers * sizeof(JSValue);
+    bool constructing = call->new_target != JS_UNDEFINED;
+    if ((constructing ? !(flags & KN_FUNCTION_CONSTRUCTOR) : flags & KN_FUNCTION_CLASS) ||
+        distance > ctx->frame - ctx->stack_limit ||
+        !kn_has_room(ctx, kn_array_size(call->argc) + (1 + KN_MAX_INLINE_SLOTS) * sizeof(JSValue)))
+        return false;
+    if (constructing) {
+        receiver = flags & KN_FUNCTION_DERIVED
+                       ? KN_HOLE
+                       : kn_take_receiver(ctx, call->new_target, header->instance_slots);
+        if (receiver == 0)
+            return false;
+    }
+    JSValue *frame = kn_frame(ctx, ctx->frame -= distance);
+    uint32_t named = named_arguments(header, call);
+    frame[KN_FRAME_LINK] = distance | kn_mode_link(mode);
+    frame[KN_FRAME_RETURN_PC] = ctx->pc;
+    frame[KN_FRAME_CALLEE] = function;
+    frame[0] = receiver;
+    kn_copy_values(frame + 1, arguments, named);
+    fill_undefined(frame + 1 + named, frame + registers);
+    begin_function(ctx, code, gather_arguments(ctx, header, arguments, call), call);
+    return true;
+}
+
 /* ---- The loop ---- */
 
 /* Natives can hand over to each other for ever, as `apply` applied to itself does. */
@@ -282,6 +329,11 @@ JSValue kn_continue_call(JSContext *ctx, JSValue outcome, uint32_t argc) {
 }
 
 JSValue kn_invoke_pending(JSContext *ctx, KnReturnMode mode) {
+    const KnPendingCall *pending = &ctx->pending;
+    if (pending->count >= 0 &&
+        enter_directly(ctx, pending->function, pending->receiver, pending->arguments,
+                       &(StagedCall){(uint32_t)pending->count, JS_UNDEFINED}, mode))
+        return KN_ENTERED;
     ctx->pending_kept = true;
     bool staged = kn_stage(ctx, 0, mode);
     ctx->pending_kept = false;
@@ -292,6 +344,12 @@ JSValue kn_invoke_listed(JSContext *ctx, JSValue function, JSValue receiver, JSV
                          const uint8_t *list, uint32_t argc) {
     const JSValue *registers = kn_frame(ctx, ctx->frame);
     StagedCall call = {argc, new_target};
+    if (argc <= KN_PENDING_ARGUMENTS) {
+        for (uint32_t i = 0; i < argc; i++)
+            ctx->pending.arguments[i] = registers[list[i] / 4];
+        if (enter_directly(ctx, function, receiver, ctx->pending.arguments, &call, KN_RETURN_STORE))
+            return KN_ENTERED;
+    }
     KN_KEEP(&function, &receiver, &call.new_target);
     JSValue *frame = kn_stage(ctx, argc, KN_RETURN_STORE);
     if (!frame)

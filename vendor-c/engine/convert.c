@@ -15,7 +15,7 @@ static JSValue box_double(JSContext *ctx, uint32_t low, uint32_t high) {
 JSValue kn_new_number(JSContext *ctx, double number) {
     uint64_t bits = kn_double_bits(number);
     uint32_t low = (uint32_t)bits, high = (uint32_t)(bits >> 32);
-    if (KN_LIKELY(low << 10 != 0))
+    if (KN_LIKELY(kn_surely_needs_box(number)))
         return box_double(ctx, low, high);
     if ((low | high) == 0)
         return kn_int(0);

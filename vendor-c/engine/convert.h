@@ -4,6 +4,18 @@
 
 #include "text.h"
 
+/* True of most numbers that no tagged integer holds: an integer of 31 bits ends in 22 zero bits. */
+KN_INLINE bool kn_surely_needs_box(double number) {
+    return (uint32_t)kn_double_bits(number) << 10 != 0;
+}
+/* kn_take for a number that needs a box. */
+KN_INLINE JSValue kn_take_double(JSContext *ctx, double number) {
+    JSValue boxed = kn_take(ctx, sizeof(KnDouble));
+    KnBytes *cell = kn_heap_pointer(ctx, boxed - 1);
+    cell->header = KN_DOUBLE;
+    kn_store_double(cell->words, number);
+    return boxed;
+}
 /* A tagged integer where the number fits one. */
 JSValue kn_new_number(JSContext *ctx, double number);
 KN_INLINE JSValue kn_new_int32(JSContext *ctx, int32_t integer) {

@@ -10,9 +10,10 @@
 #include "shape.h"
 
 #if defined(__GNUC__) && !defined(__clang__)
-/* These would merge the instructions' final jumps, or hoist loads into all of them. */
+/* The defaults would merge the instructions' final jumps, hoist loads into all of them, and scatter
+ * an instruction's blocks beyond the reach of a conditional branch. */
 #pragma GCC optimize("no-gcse", "no-crossjumping", "no-tree-loop-distribute-patterns",             \
-                     "no-tree-slp-vectorize")
+                     "no-tree-slp-vectorize", "reorder-blocks-algorithm=simple")
 #endif
 
 /* Operands, by their byte offset in the instruction. */
@@ -32,6 +33,7 @@
 #define NEXT(size)                                                                                 \
     do {                                                                                           \
         pc += (size);                                                                              \
+        __asm__("" : "+r"(pc));                                                                    \
         goto *instructions[*pc];                                                                   \
     } while (0)
 /* Stores in the destination, which is the last operand. */
@@ -153,11 +155,17 @@ KN_INLINE bool are_strictly_equal(const JSContext *ctx, JSValue left, JSValue ri
 }
 
 JSValue kn_interpret(JSContext *ctx, JSValue result) {
-    static const void *const instructions[KN_OPCODE_COUNT] = {
+    static const void *const labels[KN_OPCODE_COUNT] = {
 #define INSTRUCTION_LABEL(name, ...) &&op_##name,
         KN_OPCODES(INSTRUCTION_LABEL)
 #undef INSTRUCTION_LABEL
     };
+    const void *const *instructions = labels;
+#if !defined(__i386__) && !defined(__XTENSA__)
+    /* Keeps the table in a register. A constant would be rebuilt at the end of every instruction.
+     */
+    __asm__("" : "+r"(instructions));
+#endif
     const uint8_t *pc = NULL;
     JSValue *fp;
     const JSValue *constants = NULL;

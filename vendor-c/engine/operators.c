@@ -9,17 +9,6 @@ static JSValue convert_operands(JSContext *ctx, KnOpcode opcode, JSValue left, J
                         kn_int(conversion));
 }
 
-/* Reads a number. Returns false for any other value. */
-KN_INLINE bool read_double(const JSContext *ctx, JSValue value, double *number) {
-    if (JS_IsInt(value))
-        *number = kn_float_from_int(kn_int_value(value));
-    else if (KN_LIKELY(JS_IsPtr(value) && kn_header(ctx, value) == KN_DOUBLE))
-        *number = kn_double_value(ctx, value);
-    else
-        return false;
-    return true;
-}
-
 static JSValue to_numeric(JSContext *ctx, JSValue primitive) {
     if (kn_is_number(ctx, primitive) || kn_is_bigint(ctx, primitive))
         return primitive;
@@ -29,23 +18,6 @@ static JSValue to_numeric(JSContext *ctx, JSValue primitive) {
 }
 
 /* ---- Binary operators ---- */
-
-static JSValue operate_on_bits(JSContext *ctx, int32_t left, int32_t right, KnOpcode opcode) {
-    switch (opcode) {
-    case KN_OP_AND:
-        return kn_new_int32(ctx, left & right);
-    case KN_OP_OR:
-        return kn_new_int32(ctx, left | right);
-    case KN_OP_XOR:
-        return kn_new_int32(ctx, left ^ right);
-    case KN_OP_SHL:
-        return kn_new_int32(ctx, (int32_t)((uint32_t)left << (right & 31)));
-    case KN_OP_SAR:
-        return kn_new_int32(ctx, left >> (right & 31));
-    default:
-        return JS_NewUint32(ctx, (uint32_t)left >> (right & 31));
-    }
-}
 
 static JSValue add_as_strings(JSContext *ctx, JSValue left, JSValue right) {
     KN_KEEP(&left, &right);
@@ -80,26 +52,12 @@ static KN_NOINLINE JSValue operate_on_others(JSContext *ctx, JSValue left, JSVal
 JSValue kn_binary(JSContext *ctx, JSValue left, JSValue right, KnOpcode opcode) {
     if (!kn_is_number(ctx, left) || !kn_is_number(ctx, right))
         return operate_on_others(ctx, left, right, opcode);
-    if (opcode >= KN_OP_AND)
-        return operate_on_bits(ctx, kn_number_to_int32(ctx, left), kn_number_to_int32(ctx, right),
-                               opcode);
-    double first = 0, second = 0;
-    read_double(ctx, left, &first);
-    read_double(ctx, right, &second);
-    switch (opcode) {
-    case KN_OP_ADD:
-        return kn_new_number(ctx, kn_float_add(first, second));
-    case KN_OP_SUB:
-        return kn_new_number(ctx, kn_float_sub(first, second));
-    case KN_OP_MUL:
-        return kn_new_number(ctx, kn_float_mul(first, second));
-    case KN_OP_DIV:
-        return kn_new_number(ctx, kn_float_div(first, second));
-    case KN_OP_MOD:
-        return kn_new_number(ctx, kn_remainder(first, second));
-    default:
-        return kn_new_number(ctx, kn_power(first, second));
-    }
+    if (opcode < KN_OP_AND)
+        return kn_new_number(ctx, kn_operate_on_doubles(kn_number_value(ctx, left),
+                                                        kn_number_value(ctx, right), opcode));
+    uint32_t bits = kn_operate_on_bits((uint32_t)kn_number_to_int32(ctx, left),
+                                       (uint32_t)kn_number_to_int32(ctx, right), opcode);
+    return opcode == KN_OP_SHR ? JS_NewUint32(ctx, bits) : JS_NewInt32(ctx, (int32_t)bits);
 }
 
 /* ---- Unary operators ---- */
@@ -237,22 +195,15 @@ static JSValue loosely_equal(JSContext *ctx, JSValue left, JSValue right, KnOpco
 JSValue kn_compare(JSContext *ctx, JSValue left, JSValue right, KnOpcode opcode) {
     if (opcode < KN_OP_JUMP_IF_LESS)
         return loosely_equal(ctx, left, right, opcode);
-    /* The jumps are <, <=, > and >=, each followed by its negation. */
-    uint32_t relation = opcode - KN_OP_JUMP_IF_LESS;
-    bool negated = relation & 1, or_equal = relation & 2, swapped = relation & 4, holds;
-    double first, second;
-    if (read_double(ctx, swapped ? right : left, &first) &&
-        read_double(ctx, swapped ? left : right, &second)) {
-        holds = or_equal ? kn_float_at_most(first, second) : kn_float_less(first, second);
-    } else if (kn_is_object(ctx, left) || kn_is_object(ctx, right)) {
+    if (kn_is_object(ctx, left) || kn_is_object(ctx, right))
         return convert_operands(ctx, opcode, left, right, KN_CONVERT_PRIMITIVE);
-    } else {
-        int order = order_primitives(ctx, left, right);
-        if (order == ORDER_FAILED)
-            return JS_EXCEPTION;
-        holds = order == (swapped ? 1 : -1) || (or_equal && order == 0);
-    }
-    return JS_NewBool(holds != negated);
+    int order = order_primitives(ctx, left, right);
+    if (order == ORDER_FAILED)
+        return JS_EXCEPTION;
+    uint32_t relation = opcode - KN_OP_JUMP_IF_LESS;
+    bool holds = order == (relation & KN_RELATION_SWAPPED ? 1 : -1) ||
+                 (relation & KN_RELATION_OR_EQUAL && order == 0);
+    return JS_NewBool(holds != (relation & KN_RELATION_NEGATED));
 }
 
 /* For the library: (opcode, first, second, third) repeats an instruction with primitives. */

@@ -4,6 +4,7 @@
     JSValue left, right;
     KnOpcode opcode;
     int32_t computed;
+    double number;
 
 /* `fits` says whether `computed`, which it may set, is the tagged result. */
 #define ARITHMETIC(name, operation, second, tagged, fits)                                          \
@@ -62,7 +63,33 @@
     /* clang-format on */
 
 binary:
+    if (opcode < KN_OP_AND) {
+        double first, second;
+        if (kn_read_double(ctx, left, &first) && kn_read_double(ctx, right, &second)) {
+            number = kn_operate_on_doubles(first, second, opcode);
+            pc += 4;
+            goto box_number;
+        }
+        if (opcode == KN_OP_ADD && kn_is_string(ctx, left) && kn_is_string(ctx, right))
+            FINISH_STORE(4, kn_concat(ctx, left, right));
+    } else if (KN_LIKELY(kn_is_number(ctx, left) && kn_is_number(ctx, right))) {
+        uint32_t bits = kn_operate_on_bits((uint32_t)kn_number_to_int32(ctx, left),
+                                           (uint32_t)kn_number_to_int32(ctx, right), opcode);
+        if (opcode == KN_OP_SHR ? bits <= KN_INT_MAX : kn_fits_int((int32_t)bits))
+            GIVE(4, bits << 1);
+        FINISH_STORE(4, opcode == KN_OP_SHR ? JS_NewUint32(ctx, bits)
+                                            : JS_NewInt32(ctx, (int32_t)bits));
+    }
     FINISH_STORE(4, kn_binary(ctx, left, right, opcode));
+
+    INSTRUCTION(FLOAT_BOX) {
+        number = kn_load_double(&REG(1));
+        pc += 3;
+    }
+box_number:
+    if (KN_LIKELY(kn_surely_needs_box(number) && kn_has_room(ctx, sizeof(KnDouble))))
+        GIVE(0, kn_take_double(ctx, number));
+    FINISH_STORE(0, kn_new_number(ctx, number));
 
 #define UNARY(name, quick)                                                                         \
     INSTRUCTION(name) {                                                                            \

@@ -51,6 +51,15 @@ JUMP_PAIR(SAME_NAME, 4, equals_atom(ctx, REG(1), CONSTANT(2)));
     /* clang-format on */
 
 compare:
+    if (opcode >= KN_OP_JUMP_IF_LESS) {
+        double first, second;
+        if (kn_read_double(ctx, left, &first) && kn_read_double(ctx, right, &second))
+            BRANCH(4, kn_doubles_relate(first, second, opcode));
+    } else if (kn_is_object(ctx, left) && kn_is_object(ctx, right)) {
+        BRANCH(4, (left == right) == (opcode == KN_OP_JUMP_IF_EQUAL));
+    } else if (kn_is_nullish(left) || kn_is_nullish(right)) {
+        BRANCH(4, ((left | 4) == (right | 4)) == (opcode == KN_OP_JUMP_IF_EQUAL));
+    }
     pc += 4;
     SAVE_STATE();
     result = kn_compare(ctx, left, right, opcode);

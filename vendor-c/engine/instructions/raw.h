@@ -36,9 +36,6 @@ if (mode == KN_RETURN_FLOAT)
     GIVE_FLOAT(0, kn_number_value(ctx, result));
 GIVE(0, (uint32_t)kn_number_to_int32(ctx, result));
 
-INSTRUCTION(FLOAT_BOX) {
-    FINISH_STORE(3, kn_new_number(ctx, FLOAT(-2)));
-}
 INSTRUCTION(WORD_BOX) {
     if (kn_fits_int((int32_t)REG(1)))
         GIVE(3, kn_int((int32_t)REG(1)));
