@@ -286,11 +286,15 @@ static int compare_views(const BigView *left, const BigView *right) {
 
 int kn_bigint_compare(const JSContext *ctx, JSValue bigint, JSValue numeric) {
     BigView left = big_view(ctx, bigint);
+    if (JS_IsInt(numeric)) {
+        uint32_t word = (uint32_t)kn_int_value(numeric);
+        return compare_views(&left, &(BigView){&word, 1, -(word >> 31)});
+    }
     if (kn_is_bigint(ctx, numeric)) {
         BigView right = big_view(ctx, numeric);
         return compare_views(&left, &right);
     }
-    double number = kn_number_value(ctx, numeric);
+    double number = kn_double_value(ctx, numeric);
     int nearer_zero = kn_has_sign(number) ? 1 : -1;
     if (!kn_is_finite(number))
         return kn_is_not_a_number(number) ? 2 : nearer_zero;

@@ -25,6 +25,9 @@ JSValue kn_primitive_to_bigint(JSContext *ctx, JSValue primitive) {
 JSValue kn_bigint_from_bits(JSContext *ctx, uint64_t bits, bool is_signed) {
     return throw_no_bigint(ctx);
 }
+KN_NATIVE(js_bigint_literal) {
+    return throw_no_bigint(ctx);
+}
 KN_NATIVE(js_bigint_constructor) {
     return throw_no_bigint(ctx);
 }

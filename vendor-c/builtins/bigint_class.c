@@ -84,7 +84,16 @@ JSValue kn_primitive_to_bigint(JSContext *ctx, JSValue primitive) {
                           "Cannot convert % to a BigInt", primitive);
 }
 
-/* Also newBigInt, which makes literals. */
+/* newBigInt(digits) runs each time that a literal is evaluated. */
+KN_NATIVE(js_bigint_literal) {
+    if (kn_string_argument(ctx, argv))
+        return JS_EXCEPTION;
+    JSValue bigint = kn_recall(ctx, argv[0], KN_ATOM(bigint));
+    if (bigint == KN_HOLE && (bigint = kn_primitive_to_bigint(ctx, argv[0])) != JS_EXCEPTION)
+        kn_remember(ctx, argv[0], KN_ATOM(bigint), bigint);
+    return bigint;
+}
+
 KN_NATIVE(js_bigint_constructor) {
     if (argc & FRAME_CF_CTOR)
         return JS_ThrowTypeError(ctx, "BigInt is not a constructor");

@@ -162,7 +162,7 @@ static char *write_date_field(char *out, char field, const int32_t parts[KN_DATE
 #define LOCALE_DATE_PATTERN "%m/%d/%n"
 #define LOCALE_TIME_PATTERN "%h:%4:%5 %pM"
 
-KN_NATIVE_MAGIC(js_date_format) {
+JSValue kn_format_date(JSContext *ctx, JSValue time, int form) {
     static const char *const patterns[] = {
         [KN_DATE_AS_ISO] = "%Y-%1-%2T%3:%4:%5.%6Z",
         [KN_DATE_AS_UTC] = "%w, %2 %b %y %3:%4:%5 GMT",
@@ -173,19 +173,21 @@ KN_NATIVE_MAGIC(js_date_format) {
         [KN_DATE_AS_LOCALE_DATE] = LOCALE_DATE_PATTERN,
         [KN_DATE_AS_LOCALE_TIME] = LOCALE_TIME_PATTERN,
     };
-    JSValue time = this_time(ctx, *this_val);
     int32_t parts[KN_DATE_PARTS];
-    if (time == JS_EXCEPTION)
-        return time;
     if (!split_time_value(ctx, parts, time))
-        return magic == KN_DATE_AS_ISO ? JS_ThrowRangeError(ctx, "Invalid time value")
-                                       : JS_NewString(ctx, "Invalid Date");
+        return form == KN_DATE_AS_ISO ? JS_ThrowRangeError(ctx, "Invalid time value")
+                                      : JS_NewString(ctx, "Invalid Date");
     char buffer[sizeof "Sat Sep 13 -275760 " TIME_PATTERN], *out = buffer;
-    for (const char *pattern = patterns[magic]; *pattern; pattern++) {
+    for (const char *pattern = patterns[form]; *pattern; pattern++) {
         if (*pattern == '%')
             out = write_date_field(out, *++pattern, parts);
         else
             *out++ = *pattern;
     }
     return kn_new_latin1(ctx, buffer, (uint32_t)(out - buffer));
+}
+
+KN_NATIVE_MAGIC(js_date_format) {
+    JSValue time = this_time(ctx, *this_val);
+    return time == JS_EXCEPTION ? time : kn_format_date(ctx, time, magic);
 }

@@ -44,6 +44,8 @@ extern const char kn_date_names[];
 
 /* Days from 1970 to the first of a month from 0 to 11, in a year within a million of zero. */
 int32_t kn_days_to_month(int32_t year, int32_t month);
+/* A time value in one of the KN_DATE_AS forms. */
+JSValue kn_format_date(JSContext *ctx, JSValue time, int form);
 /* Date.parse. */
 double kn_parse_date(const KnText *text);
 

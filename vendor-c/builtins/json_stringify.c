@@ -1,6 +1,7 @@
 /* JSON.stringify of plain data: whatever can be written without running a program's code. Reading
  * it has no effect, so at the first toJSON, getter or proxy the writer gives up, and the library
  * starts again. Each open container has a JsonLevel on the stack. */
+#include "date.h"
 #include "json.h"
 
 typedef struct KN_ALIASED {
@@ -12,6 +13,8 @@ typedef struct KN_ALIASED {
 } JsonLevel;
 
 #define JSON_LEVEL_WORDS 3
+/* Where there is room, the output starts this large. What it does not use is given back. */
+#define JSON_FIRST_CAPACITY 512
 
 typedef enum {
     JSON_GOING,
@@ -23,7 +26,8 @@ typedef enum {
 typedef struct {
     JSContext *ctx;
     KnBuilder out;
-    /* Roots: the key and the value being written, and the indentation of one level. */
+    /* Roots: the key and the value to write next, either of which may be KN_HOLE, and the
+     * indentation of one level. */
     JSValue key, value, gap;
     uint32_t depth;
     bool indents;
@@ -40,7 +44,7 @@ KN_INLINE uint8_t *json_room(JsonWriter *writer, uint32_t count) {
     return kn_flat_bytes(writer->ctx, out->storage) + out->length;
 }
 
-static void write_json_unit(JsonWriter *writer, uint32_t unit) {
+static KN_NOINLINE void write_json_unit(JsonWriter *writer, uint32_t unit) {
     kn_append_unit(writer->ctx, &writer->out, unit);
 }
 
@@ -61,7 +65,8 @@ KN_INLINE bool is_plain_json_unit(uint32_t unit) {
     return KN_LIKELY(unit > '\\') || (unit >= ' ' && unit != '"' && unit != '\\');
 }
 
-static KN_NOINLINE void write_general_string(JsonWriter *writer, const JSValue *string) {
+static KN_NOINLINE void write_general_string(JsonWriter *writer, const JSValue *string,
+                                             uint8_t suffix) {
     JSContext *ctx = writer->ctx;
     write_json_unit(writer, '"');
     for (uint32_t start = 0;;) {
@@ -81,28 +86,31 @@ static KN_NOINLINE void write_general_string(JsonWriter *writer, const JSValue *
         start = end + 1;
     }
     write_json_unit(writer, '"');
+    if (suffix)
+        write_json_unit(writer, suffix);
 }
 
-/* `string` is a root. */
-static void write_json_string(JsonWriter *writer, const JSValue *string) {
+/* Writes a string in quotes, then `suffix` unless that is 0. `string` is a root. */
+KN_INLINE void write_json_string(JsonWriter *writer, const JSValue *string, uint8_t suffix) {
     JSContext *ctx = writer->ctx;
-    uint8_t *out = json_room(writer, kn_string_length(ctx, *string) + 2);
+    uint8_t *out = json_room(writer, kn_string_length(ctx, *string) + 3);
     KnText text = kn_text(ctx, *string);
-    if (out && !text.wide) {
+    if (KN_LIKELY(out && !text.wide)) {
         const uint8_t *cursor = text.bytes, *end = cursor + text.length;
         *out++ = '"';
         while (cursor != end && is_plain_json_unit(*cursor))
             *out++ = *cursor++;
-        if (cursor == end) {
-            *out = '"';
-            writer->out.length += text.length + 2;
+        if (KN_LIKELY(cursor == end)) {
+            out[0] = '"';
+            out[1] = suffix;
+            writer->out.length += text.length + 2 + (suffix != 0);
             return;
         }
     }
-    write_general_string(writer, string);
+    write_general_string(writer, string, suffix);
 }
 
-static void write_json_number(JsonWriter *writer, JSValue number) {
+static KN_NOINLINE void write_json_number(JsonWriter *writer, JSValue number) {
     JSContext *ctx = writer->ctx;
     KnBuilder *out = &writer->out;
     char buffer[KN_NUMBER_CHARS];
@@ -135,7 +143,7 @@ static bool shape_has_json_order(const JSContext *ctx, JSValue object) {
     return true;
 }
 
-static JsonStatus open_json_container(JsonWriter *writer, int class_id) {
+KN_INLINE JsonStatus open_json_container(JsonWriter *writer, int class_id) {
     JSContext *ctx = writer->ctx;
     const JsonLevel *levels = (const JsonLevel *)kn_json_top(ctx);
     for (uint32_t i = 0; i < writer->depth; i++) {
@@ -167,23 +175,22 @@ static JsonStatus open_json_container(JsonWriter *writer, int class_id) {
 }
 
 /* Writes what comes before a member's value. */
-static void write_json_prefix(JsonWriter *writer) {
+KN_INLINE void write_json_prefix(JsonWriter *writer) {
     if (!writer->empty)
-        write_json_unit(writer, ',');
+        kn_append_unit(writer->ctx, &writer->out, ',');
     writer->empty = false;
-    if (writer->indents && writer->depth)
+    if (KN_UNLIKELY(writer->indents) && writer->depth)
         write_json_line_break(writer);
     if (writer->key == KN_HOLE)
         return;
-    if (JS_IsInt(writer->key)) {
+    if (KN_UNLIKELY(JS_IsInt(writer->key))) {
         write_json_unit(writer, '"');
         write_json_number(writer, writer->key);
-        write_json_unit(writer, '"');
+        kn_append_ascii(writer->ctx, &writer->out, "\":");
     } else {
-        write_json_string(writer, &writer->key);
+        write_json_string(writer, &writer->key, ':');
     }
-    write_json_unit(writer, ':');
-    if (writer->indents)
+    if (KN_UNLIKELY(writer->indents))
         write_json_unit(writer, ' ');
 }
 
@@ -201,35 +208,50 @@ static bool is_plain_json_object(JSContext *ctx, JSValue object, int class_id) {
     }
 }
 
+/* What toJSON would make of a Date that no program has changed, or KN_HOLE for any other object. */
+static KN_NOINLINE JSValue date_as_json(JSContext *ctx, JSValue object) {
+    if (kn_header(ctx, object) != ctx->rom->class_shapes[JS_CLASS_DATE] ||
+        !kn_is_pristine(ctx, KN_ROM(DatePrototype)))
+        return KN_HOLE;
+    JSValue time = kn_fields(ctx, object)[0];
+    return kn_is_finite(kn_number_value(ctx, time)) ? kn_format_date(ctx, time, KN_DATE_AS_ISO)
+                                                    : JS_NULL;
+}
+
 /* Writes the key, unless it is KN_HOLE, and the value or its opening bracket. */
-static JsonStatus write_json_member(JsonWriter *writer) {
+KN_INLINE JsonStatus write_json_member(JsonWriter *writer) {
     JSContext *ctx = writer->ctx;
     JSValue value = writer->value;
-    if (JS_IsInt(value) ||
-        (kn_is_double(ctx, value) && kn_is_finite(kn_double_value(ctx, value)))) {
-        write_json_prefix(writer);
-        write_json_number(writer, writer->value);
-        return JSON_GOING;
-    }
-    if (kn_is_string(ctx, value)) {
-        write_json_prefix(writer);
-        write_json_string(writer, &writer->value);
-        return JSON_GOING;
-    }
     int class_id = kn_class_of(ctx, value);
-    if (class_id < 0 ? kn_is_bigint(ctx, value) : !is_plain_json_object(ctx, value, class_id))
+    if (class_id >= 0 && !is_plain_json_object(ctx, value, class_id)) {
+        value = writer->value = date_as_json(ctx, value);
+        if (value == KN_HOLE || value == JS_EXCEPTION)
+            return value == KN_HOLE ? JSON_NOT_PLAIN : JSON_FAILED;
+        class_id = -1;
+    }
+    if (kn_is_bigint(ctx, value))
         return JSON_NOT_PLAIN;
-    bool absent = value == JS_UNDEFINED || kn_is_symbol(ctx, value) || kn_is_callable(ctx, value);
-    if (absent && (writer->key != KN_HOLE || !writer->depth))
-        return JSON_GOING;
+    if (value == JS_UNDEFINED || kn_is_symbol(ctx, value) ||
+        (class_id > 0 && kn_is_callable(ctx, value))) {
+        if (writer->key != KN_HOLE || !writer->depth)
+            return JSON_GOING;
+        writer->value = JS_NULL;
+        class_id = -1;
+    }
     write_json_prefix(writer);
-    if (class_id >= 0 && !absent)
+    value = writer->value;
+    if (class_id >= 0)
         return open_json_container(writer, class_id);
-    kn_append_latin1(ctx, &writer->out,
-                     value == JS_TRUE    ? "true"
-                     : value == JS_FALSE ? "false"
-                                         : "null",
-                     value == JS_FALSE ? 5 : 4);
+    if (JS_IsInt(value) || (kn_is_double(ctx, value) && kn_is_finite(kn_double_value(ctx, value))))
+        write_json_number(writer, value);
+    else if (kn_is_string(ctx, value))
+        write_json_string(writer, &writer->value, 0);
+    else
+        kn_append_latin1(ctx, &writer->out,
+                         value == JS_TRUE    ? "true"
+                         : value == JS_FALSE ? "false"
+                                             : "null",
+                         value == JS_FALSE ? 5 : 4);
     return JSON_GOING;
 }
 
@@ -285,31 +307,37 @@ static KN_NOINLINE JsonStatus next_json_listed(JsonWriter *writer, JsonLevel *le
     return JSON_GOING;
 }
 
-/* Writes the value or the next member, and goes on until the output reaches `pause`. */
+static void close_json_level(JsonWriter *writer, uint32_t bracket) {
+    kn_json_drop(writer->ctx, JSON_LEVEL_WORDS);
+    writer->depth--;
+    if (writer->indents && !writer->empty)
+        write_json_line_break(writer);
+    writer->empty = false;
+    write_json_unit(writer, bracket);
+}
+
+/* Writes the present member and those after it, until the output reaches `pause`. */
 static JsonStatus write_json_members(JsonWriter *writer, uint32_t pause) {
-    JSContext *ctx = writer->ctx;
-    while (writer->depth) {
+    for (;;) {
+        JsonStatus status = writer->value == KN_HOLE ? JSON_GOING : write_json_member(writer);
+        writer->value = KN_HOLE;
         if (writer->out.storage == JS_EXCEPTION)
             return JSON_FAILED;
+        if (status != JSON_GOING)
+            return status;
+        if (!writer->depth)
+            return JSON_DONE;
         if (writer->out.length >= pause)
             return JSON_GOING;
-        JsonLevel *level = (JsonLevel *)kn_json_top(ctx);
-        bool is_array = level->keys == JS_NULL;
-        JsonStatus status = level->keys == JS_UNDEFINED ? next_json_slot(writer, level)
-                            : is_array                  ? next_json_element(writer, level)
-                                                        : next_json_listed(writer, level);
-        if (status == JSON_DONE) {
-            kn_json_drop(ctx, JSON_LEVEL_WORDS);
-            writer->depth--;
-            if (writer->indents && !writer->empty)
-                write_json_line_break(writer);
-            writer->empty = false;
-            write_json_unit(writer, is_array ? ']' : '}');
-        } else if (status != JSON_GOING || (status = write_json_member(writer)) != JSON_GOING) {
+        JsonLevel *level = (JsonLevel *)kn_json_top(writer->ctx);
+        status = level->keys == JS_UNDEFINED ? next_json_slot(writer, level)
+                 : level->keys == JS_NULL    ? next_json_element(writer, level)
+                                             : next_json_listed(writer, level);
+        if (status == JSON_DONE)
+            close_json_level(writer, level->keys == JS_NULL ? ']' : '}');
+        else if (status != JSON_GOING)
             return status;
-        }
     }
-    return JSON_DONE;
 }
 
 static JSValue save_json_writer(JsonWriter *writer, uint32_t base) {
@@ -330,6 +358,7 @@ static JsonStatus restore_json_writer(JsonWriter *writer, const JSValue *saved) 
     const JSValue *top = kn_json_top(ctx);
     KnText storage = kn_text(ctx, top[0]);
     writer->out = (KnBuilder){top[0], top[1] >> 1, storage.length, storage.wide};
+    writer->value = KN_HOLE;
     writer->empty = top[2] == JS_TRUE;
     kn_json_drop(ctx, 3);
     return JSON_GOING;
@@ -347,8 +376,11 @@ KN_NATIVE(js_json_write_plain) {
                          .empty = true};
     KN_KEEP(&writer.out.storage, &writer.key, &writer.value, &writer.gap);
     uint32_t base = ctx->pushed;
-    JsonStatus status = argv[2] == JS_UNDEFINED ? write_json_member(&writer)
-                                                : restore_json_writer(&writer, argv + 2);
+    JsonStatus status = JSON_GOING;
+    if (argv[2] != JS_UNDEFINED)
+        status = restore_json_writer(&writer, argv + 2);
+    else if (kn_is_object(ctx, argv[0]) && kn_has_room(ctx, 2 * JSON_FIRST_CAPACITY))
+        kn_builder_reserve(ctx, &writer.out, JSON_FIRST_CAPACITY, false);
     for (bool spent = false; status == JSON_GOING && !spent;) {
         uint32_t start = writer.out.length;
         status = write_json_members(&writer, start + KN_JSON_STRIDE + ctx->pushed);

@@ -174,19 +174,13 @@ KN_NATIVE(js_math_clz32) {
     return kn_int(integer ? __builtin_clz((uint32_t)integer) : 32);
 }
 
-double js_math_fround(double number) {
-    return (float)number;
-}
-
-double js_math_sqrt(double number) {
-    return kn_float_sqrt(number);
-}
-
 KN_NATIVE_MAGIC(js_math_function) {
-    double number;
-    if (kn_number_argument(ctx, argv, &number))
+    if (require_number(ctx, argv))
         return JS_EXCEPTION;
-    return kn_new_number(ctx, kn_math_function(magic, number));
+    double number = kn_number_value(ctx, argv[0]);
+    return kn_new_number(ctx, magic == KN_MATH_SQRT     ? kn_float_sqrt(number)
+                              : magic == KN_MATH_FROUND ? (float)number
+                                                        : kn_math_function(magic, number));
 }
 
 /* atan2, and with a magic of 1 pow. */

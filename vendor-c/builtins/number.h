@@ -45,6 +45,9 @@ enum {
     KN_MATH_LOG1P,
     KN_MATH_LOG2,
     KN_MATH_LOG10,
+    /* These two are not for kn_math_function. */
+    KN_MATH_SQRT,
+    KN_MATH_FROUND,
     KN_MATH_FIRST_EVEN = KN_MATH_COS,
     KN_MATH_FIRST_ASYMMETRIC = KN_MATH_ACOS,
 };

@@ -50,11 +50,10 @@ static uint8_t clamp_to_byte(const JSContext *ctx, JSValue number) {
     if (JS_IsInt(number))
         return kn_int_value(number) < 0 ? 0 : number > kn_int(255) ? 255 : (uint8_t)(number >> 1);
     double value = kn_double_value(ctx, number);
-    if (!(value > 0) || value >= 255)
-        return value > 0 ? 255 : 0;
-    int32_t whole = (int32_t)value;
-    double fraction = value - whole;
-    return (uint8_t)(whole + (fraction > 0.5 || (fraction == 0.5 && whole % 2)));
+    if (!kn_float_less(0, value))
+        return 0;
+    /* Adding 2^52 rounds to the even integer, and leaves it in the low bits. */
+    return kn_float_less(value, 255) ? (uint8_t)kn_double_bits(kn_float_add(value, 0x1p52)) : 255;
 }
 
 void kn_typed_store(const JSContext *ctx, int class_id, void *element, JSValue numeric) {

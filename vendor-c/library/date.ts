@@ -1,18 +1,19 @@
 // Date where it converts a program's values. builtins/date.c has the calendar.
-import { prototypeFor, requireClass, requireObject, toInteger } from "./abstract";
+import { prototypeFor, requireClass, requireObject } from "./abstract";
 import { ordinaryToPrimitive, toPrimitive } from "./operators";
 
 /** TimeClip. */
 function clipTime(time: number): number {
-  return time >= -8.64e15 && time <= 8.64e15 ? toInteger(time) : 0 / 0;
+  return time >= -8.64e15 && time <= 8.64e15 ? dropFraction(time) + 0 : 0 / 0;
 }
 
 /** MakeDay, MakeTime, MakeDate and TimeClip, of seven numbers. */
 function joinTime(parts: number[]): number {
   for (let i = 0; i < parts.length; i++) {
     const part = parts[i];
+    if (part === (part | 0)) continue;
     if (part - part !== 0) return 0 / 0;
-    parts[i] = toInteger(part);
+    parts[i] = dropFraction(part);
   }
   const month = ((parts[KN_DATE_MONTH] % 12) + 12) % 12;
   const year = parts[KN_DATE_YEAR] + (parts[KN_DATE_MONTH] - month) / 12;

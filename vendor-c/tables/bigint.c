@@ -25,6 +25,6 @@ static const JSPropDef js_global_object[] = {
 };
 
 static const JSPropDef js_library_private[] = {
-    JS_PROP_ALIAS_DEF("newBigInt", "BigInt", 0),
+    JS_CFUNC_DEF("newBigInt", 1, js_bigint_literal),
     JS_PROP_END,
 };

@@ -74,6 +74,7 @@ static const JSPropDef js_library_private[] = {
     JS_PROP_ALIAS_DEF("currentTime", "Date.now", 0),
     JS_PROP_ALIAS_DEF("parseDate", "Date.parse", 0),
     JS_PROP_ALIAS_DEF("dateToString", "DatePrototype.toString", 0),
+    JS_PROP_ALIAS_DEF("dropFraction", "Math.trunc", 0),
     JS_LIBRARY_DEF("primitiveOfDate", 1, dateToPrimitive),
     JS_CFUNC_DEF("splitTime", 1, js_date_split),
     JS_CFUNC_DEF("daysToMonth", 2, js_date_days_to_month),
