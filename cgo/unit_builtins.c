@@ -23,6 +23,7 @@
 #include "../vendor-c/builtins/number_format.c"
 #include "../vendor-c/builtins/number_parse.c"
 #include "../vendor-c/builtins/object.c"
+#include "../vendor-c/builtins/promise.c"
 #include "../vendor-c/builtins/records.c"
 #include "../vendor-c/builtins/reflection.c"
 #include "../vendor-c/builtins/regexp.c"

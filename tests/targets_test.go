@@ -56,6 +56,12 @@ func TestEndings(t *testing.T) {
 	})
 }
 
+func TestEvalIsRefusedOnRV32(t *testing.T) {
+	needRV32(t)
+	_, err := run.Image(withTimeout(t), compileText(t, "app.js", `new Function("")`), run.Options{Target: run.RV32})
+	checkUncaught(t, err, "EvalError", "need the compiler")
+}
+
 func checkUncaught(t *testing.T, err error, parts ...string) {
 	t.Helper()
 	if _, uncaught := errors.AsType[*run.Uncaught](err); uncaught != (len(parts) > 0) || err != nil && !uncaught {
