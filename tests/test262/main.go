@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/kiln/kiln/cgo"
@@ -29,7 +30,7 @@ const (
 var (
 	checkout = flag.String("checkout", "", "the `folder` of a test262 checkout")
 	list     = flag.String("list", "", "a `file` with the path in the checkout of each test to run")
-	known    = flag.String("known", "tests/test262/known_failures.txt", "the `file` of known failures")
+	known    = flag.String("known", "tests/test262", "the `folder` with the lists of known failures")
 	update   = flag.Bool("update", false, "rewrite the known failures from this run")
 	target   = flag.String("target", "host", "host or rv32")
 	bundle   = flag.Bool("bundle", false, "send each test through the bundler")
@@ -96,11 +97,14 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(*known)
-	if err != nil && (!*update || !errors.Is(err, os.ErrNotExist)) {
-		return err
+	// The bundler's list has only the failures that it adds.
+	file := filepath.Join(*known, "known_failures.txt")
+	failures, err := readKnown(file)
+	var inherited test262.Known
+	if err == nil && *bundle {
+		inherited, file = failures, filepath.Join(*known, "known_failures_bundled.txt")
+		failures, err = readKnown(file)
 	}
-	failures, err := test262.ParseKnown(*known, text)
 	if err != nil {
 		return err
 	}
@@ -122,13 +126,24 @@ func run() error {
 		return err
 	}
 	fmt.Print(test262.Table(results, *depth))
+	results = slices.DeleteFunc(results, func(result test262.Result) bool {
+		return result.Status == test262.Failed && inherited[result.Path] != ""
+	})
 	if *update {
 		failures.Update(results)
-		if err := os.WriteFile(*known, failures.Format(), 0o644); err != nil {
+		if err := os.WriteFile(file, failures.Format(), 0o644); err != nil {
 			return err
 		}
 	}
-	return judge(failures, results)
+	return judge(file, failures, results)
+}
+
+func readKnown(file string) (test262.Known, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return test262.ParseKnown(file, text)
 }
 
 func progress(total int) func(test262.Result) {
@@ -145,16 +160,16 @@ func progress(total int) func(test262.Result) {
 	}
 }
 
-func judge(failures test262.Known, results []test262.Result) error {
+func judge(file string, failures test262.Known, results []test262.Result) error {
 	regressions, mended := failures.Compare(results)
 	for _, result := range regressions {
 		fmt.Printf("%s: %s\n", result.Path, result.Reason())
 	}
 	if len(mended) > 0 {
-		fmt.Printf("%d known failures now pass; -update takes them out of %s\n", len(mended), *known)
+		fmt.Printf("%d known failures now pass; -update takes them out of %s\n", len(mended), file)
 	}
 	if len(regressions) > 0 {
-		return fmt.Errorf("%d failures are not in %s", len(regressions), *known)
+		return fmt.Errorf("%d failures are not in %s", len(regressions), file)
 	}
 	return nil
 }
