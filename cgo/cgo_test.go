@@ -263,7 +263,7 @@ func TestExceptions(t *testing.T) {
 		t.Errorf("got %#v", err)
 	}
 
-	_, err = engine.Eval(t.Context(), `for (let list; ; ) list = [list, new Uint8Array(999)]`)
+	_, err = engine.Eval(t.Context(), `for (const all = []; ; ) all.push(new Uint8Array(999))`)
 	if thrown, ok := errors.AsType[*cgo.Exception](err); !ok || !thrown.OutOfMemory {
 		t.Errorf("got %v, want the heap to run out", err)
 	}

@@ -25,7 +25,7 @@ export function spin() {
   }
 }
 export function exhaust() {
-  for (let list = null; ; ) list = { list };
+  for (const all = []; ; ) all.push({ all });
 }
 export function fail() {
   throw new RangeError("too far");
