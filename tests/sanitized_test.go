@@ -81,7 +81,8 @@ func writeImage(t *testing.T, image []byte) string {
 func runDriver(t *testing.T, arguments ...string) []byte {
 	t.Helper()
 	var stderr bytes.Buffer
-	command := exec.CommandContext(withTimeout(t), needDriver(t), arguments...)
+	driver := needDriver(t)
+	command := exec.CommandContext(withTimeout(t), driver, arguments...)
 	// The engine has no malloc to leak from, and the leak checker needs ptrace.
 	command.Env = append(os.Environ(), "ASAN_OPTIONS=detect_leaks=0", "UBSAN_OPTIONS=print_stacktrace=1")
 	command.Stderr = &stderr

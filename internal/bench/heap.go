@@ -41,11 +41,10 @@ func (p Program) Fits(ctx context.Context, target string, heap int) (bool, error
 // SmallestHeap bisects, on the host, for a multiple of step in which the program fits, while it does
 // not in one step less. The program must fit in limit, which is a multiple of step.
 func (p Program) SmallestHeap(ctx context.Context, step, limit int) (int, error) {
-	stats, err := p.Run(ctx, run.Host, limit)
-	if err != nil {
+	if _, err := p.Run(ctx, run.Host, limit); err != nil {
 		return 0, err
 	}
-	low, high := (max(vendorc.MinHeapSize, stats.LiveBytes)-1)/step, limit/step
+	low, high := (vendorc.MinHeapSize-1)/step, limit/step
 	for high-low > 1 {
 		middle := (low + high) / 2
 		fits, err := p.Fits(ctx, run.Host, middle*step)
