@@ -154,7 +154,9 @@ func (c *Context) Close() {
 type Memory struct {
 	Heap int
 	// Used includes garbage, unless [Context.Collect] has just run.
-	Used        int
+	Used int
+	// Reserved is for caches and the collector, and grows with Heap. The rest is free.
+	Reserved    int
 	Collections int
 	// Images and LinkData lie outside the heap, as they do in a device's flash.
 	Images, LinkData int
@@ -172,6 +174,7 @@ func (c *Context) Memory() Memory {
 	return Memory{
 		Heap:        int(usage.heap_size),
 		Used:        int(usage.used),
+		Reserved:    int(usage.reserved),
 		Collections: int(usage.collections),
 		Images:      c.images.total,
 		LinkData:    c.linkData.total,

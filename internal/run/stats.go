@@ -10,7 +10,8 @@ import (
 type Stats struct {
 	Target    string
 	HeapBytes int
-	// LiveBytes is what a collection leaves of the heap at the end, the context included.
+	// LiveBytes is what a collection leaves of the heap at the end, the context included, but not
+	// the caches and the collector's tables.
 	LiveBytes   int
 	Collections int
 	// The image and its link data are read-only, and lie outside the heap.

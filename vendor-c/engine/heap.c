@@ -1,4 +1,5 @@
 /* Shares the free space between the heap and the stack, and decides when to collect. */
+#include "cache.h"
 #include "collector.h"
 
 /* A large buffer is collected before it is full, so that a small program stays in few pages. */
@@ -121,7 +122,8 @@ void JS_GC(JSContext *ctx) {
 
 void JS_GetMemoryUsage(JSContext *ctx, JSMemoryUsage *usage) {
     usage->heap_size = ctx->heap_size;
-    usage->used = ctx->heap_size - free_bytes(ctx);
+    usage->reserved = kn_scratch_size(ctx->heap_size);
+    usage->used = ctx->heap_size - usage->reserved - free_bytes(ctx);
     usage->collections = ctx->collections;
 }
 

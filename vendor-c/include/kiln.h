@@ -165,8 +165,10 @@ void JS_GC(JSContext *ctx);
 
 typedef struct {
     uint32_t heap_size;
-    /* Everything but free space. It includes garbage, unless JS_GC has just run. */
+    /* The context, cells and stack. It includes garbage, unless JS_GC has just run. */
     uint32_t used;
+    /* Caches and the collector's tables, which are a share of any heap. The rest is free. */
+    uint32_t reserved;
     uint32_t collections;
 } JSMemoryUsage;
 
