@@ -50,19 +50,25 @@ KN_NATIVE(js_function_call) {
     return KN_TAIL_CALL;
 }
 
-/* Short lists go by the interpreter's quick path. */
-static JSValue apply_dense(JSContext *ctx, JSValue function, JSValue receiver, JSValue array) {
-    uint32_t count = kn_array_length(ctx, array);
-    if (count > KN_PENDING_ARGUMENTS)
-        return kn_tail_apply(ctx, function, receiver, array, JS_UNDEFINED);
+/* An arguments object's length, callee and iterator come before its elements. */
+#define ARGUMENTS_NAMED 3
+
+/* A short list goes by the interpreter's quick path. */
+static JSValue apply_few(JSContext *ctx, JSValue function, JSValue receiver, const JSValue *items,
+                         uint32_t count) {
     ctx->pending.function = function;
     ctx->pending.receiver = receiver;
     ctx->pending.count = (int32_t)count;
-    for (uint32_t i = 0; i < count; i++) {
-        JSValue item = kn_array_items(ctx, array)[i];
-        ctx->pending.arguments[i] = item == KN_HOLE ? JS_UNDEFINED : item;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        ctx->pending.arguments[i] = items[i] == KN_HOLE ? JS_UNDEFINED : items[i];
     return KN_TAIL_CALL;
+}
+
+static JSValue apply_dense(JSContext *ctx, JSValue function, JSValue receiver, JSValue array) {
+    uint32_t count = kn_array_length(ctx, array);
+    return count > KN_PENDING_ARGUMENTS
+               ? kn_tail_apply(ctx, function, receiver, array, JS_UNDEFINED)
+               : apply_few(ctx, function, receiver, kn_array_items(ctx, array), count);
 }
 
 KN_NATIVE(js_function_apply) {
@@ -70,6 +76,15 @@ KN_NATIVE(js_function_apply) {
         return apply_dense(ctx, *this_val, argv[0], argv[1]);
     if (kn_is_nullish(argv[1]))
         return kn_tail_call(ctx, *this_val, argv[0], 0);
+    if (kn_class_of(ctx, argv[1]) == JS_CLASS_ARGUMENTS) {
+        /* With the shape that it was made with, it has exactly `length` plain elements. */
+        JSValue length = kn_peek(ctx, argv[1], KN_ATOM(length));
+        if (length <= kn_int(KN_PENDING_ARGUMENTS) &&
+            kn_recall(ctx, KN_ATOM(callee), length) == kn_header(ctx, argv[1]))
+            return apply_few(ctx, *this_val, argv[0],
+                             kn_items(ctx, KN_CELL(KnInstance, argv[1])->slot) + ARGUMENTS_NAMED,
+                             length >> 1);
+    }
     return kn_tail_call(ctx, KN_ROM(applyArrayLike), JS_UNDEFINED, 3, *this_val, argv[0], argv[1]);
 }
 
@@ -99,6 +114,24 @@ KN_NATIVE(js_slice_arguments) {
     return rest;
 }
 
+/* Adds the properties one by one, and remembers the shape that they lead to. */
+static JSValue build_arguments(JSContext *ctx, const JSValue *array, const JSValue *callee,
+                               JSValue *object) {
+    uint32_t count = kn_array_length(ctx, *array);
+    bool stored =
+        kn_store_new(ctx, *object, KN_ATOM(length), kn_int((int32_t)count), METHOD_ATTRIBUTES) &&
+        kn_store_new(ctx, *object, KN_ATOM(callee), *callee, KN_ACCESSOR) &&
+        kn_store_new(ctx, *object, KN_ROM(symbolIterator), KN_ROM(arrayValues), METHOD_ATTRIBUTES);
+    for (uint32_t i = 0; stored && i < count; i++)
+        stored = kn_store_new(ctx, *object, kn_int((int32_t)i), kn_array_items(ctx, *array)[i],
+                              KN_PLAIN);
+    if (!stored)
+        return JS_EXCEPTION;
+    if (!(kn_shape(ctx, *object)->flags & KN_SHAPE_OWNED))
+        kn_remember(ctx, KN_ATOM(callee), kn_int((int32_t)count), kn_header(ctx, *object));
+    return *object;
+}
+
 KN_NATIVE(js_make_arguments) {
     if (!require_dense_operand(ctx, argv[0]))
         return JS_EXCEPTION;
@@ -108,14 +141,20 @@ KN_NATIVE(js_make_arguments) {
     if (JS_IsException(*object) || JS_IsException(*callee = kn_new_values(ctx, 2)))
         return JS_EXCEPTION;
     kn_items(ctx, *callee)[0] = kn_items(ctx, *callee)[1] = KN_ROM(throwRestricted);
-    bool stored =
-        kn_store_new(ctx, *object, KN_ATOM(length), kn_int((int32_t)count), METHOD_ATTRIBUTES) &&
-        kn_store_new(ctx, *object, KN_ATOM(callee), *callee, KN_ACCESSOR) &&
-        kn_store_new(ctx, *object, KN_ROM(symbolIterator), KN_ROM(arrayValues), METHOD_ATTRIBUTES);
-    for (uint32_t i = 0; stored && i < count; i++)
-        stored = kn_store_new(ctx, *object, kn_int((int32_t)i), kn_array_items(ctx, argv[0])[i],
-                              KN_PLAIN);
-    return stored ? *object : JS_EXCEPTION;
+    argv[3] = kn_recall(ctx, KN_ATOM(callee), kn_int((int32_t)count));
+    if (argv[3] == KN_HOLE)
+        return build_arguments(ctx, &argv[0], callee, object);
+    JSValue spill = kn_new_values(ctx, ARGUMENTS_NAMED + count);
+    if (JS_IsException(spill))
+        return spill;
+    JSValue *values = kn_items(ctx, spill);
+    values[0] = kn_int((int32_t)count);
+    values[1] = *callee;
+    values[2] = KN_ROM(arrayValues);
+    kn_copy_values(values + ARGUMENTS_NAMED, kn_array_items(ctx, argv[0]), count);
+    KN_CELL(KnInstance, *object)->shape = argv[3];
+    KN_CELL(KnInstance, *object)->slot = spill;
+    return *object;
 }
 
 KN_NATIVE(js_compile_script) {

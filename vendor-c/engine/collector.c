@@ -197,7 +197,7 @@ static void visit_roots(Collector *gc) {
         JSValue *statics = kn_statics(ctx) + link->first_static;
         visit(gc, statics, statics + link->static_count);
     }
-    for (KnRoots *roots = ctx->roots; roots; roots = roots->previous) {
+    for (const KnRoots *roots = ctx->roots; roots; roots = roots->previous) {
         for (uint32_t i = 0; i < roots->count; i++)
             visit_one(gc, roots->variables[i]);
     }

@@ -30,11 +30,11 @@
 #define KN_FAULT_TRACE_DEPTH 4
 #define KN_PENDING_ARGUMENTS 5
 
-typedef struct KnRoots {
-    struct KnRoots *previous;
-    JSContext *ctx;
-    JSValue *const *variables;
+/* A block's kept variables. */
+typedef struct KN_ALIASED KnRoots {
+    const struct KnRoots *previous;
     uint32_t count;
+    JSValue *variables[];
 } KnRoots;
 
 /* What a look-up of `key` found in objects of `shape`. cache.h says how. */
@@ -79,7 +79,7 @@ struct JSContext {
     KnCacheEntry *cache;
     const JSSTDLibraryDef *rom;
     const JSValue *names;
-    KnRoots *roots;
+    const KnRoots *roots;
 
     KnAddress statics_end, heap_start, stack_base;
     uint32_t heap_size;
@@ -195,14 +195,21 @@ KN_INLINE JSValue kn_rom_cell(const JSContext *ctx, uint32_t offset) {
 
 /* ---- Roots ---- */
 
-KN_INLINE void kn_hold_roots(JSContext *ctx, KnRoots *roots) {
+typedef struct {
+    JSContext *ctx;
+    const KnRoots *roots;
+} KnRootsGuard;
+
+KN_INLINE KnRootsGuard kn_hold_roots(JSContext *ctx, const void *roots) {
+    const void *hidden = roots;
     /* Hides the local's address from GCC, which misses the release and warns that it dangles. */
-    __asm__("" : "+r"(roots));
-    ctx->roots = roots;
+    __asm__("" : "+r"(hidden));
+    ctx->roots = hidden;
+    return (KnRootsGuard){ctx, roots};
 }
 
-KN_INLINE void kn_release_roots(KnRoots *roots) {
-    roots->ctx->roots = roots->previous;
+KN_INLINE void kn_release_roots(const KnRootsGuard *guard) {
+    guard->ctx->roots = guard->roots->previous;
 }
 
 #define KN_JOIN_EXPANDED(left, right) left##right
@@ -213,11 +220,16 @@ KN_INLINE void kn_release_roots(KnRoots *roots) {
  * kept twice would be moved twice. */
 #define KN_KEEP(...) KN_KEEP_AS(KN_JOIN(kept_, __COUNTER__), __VA_ARGS__)
 #define KN_KEEP_AS(name, ...)                                                                      \
-    JSValue *const KN_JOIN(name, _variables)[] = {__VA_ARGS__};                                    \
-    KnRoots name __attribute__((cleanup(kn_release_roots))) = {                                    \
-        ctx->roots, ctx, KN_JOIN(name, _variables),                                                \
-        sizeof(KN_JOIN(name, _variables)) / sizeof(JSValue *)};                                    \
-    kn_hold_roots(ctx, &name)
+    enum {                                                                                         \
+        KN_JOIN(name, _count) = sizeof((JSValue *[]){__VA_ARGS__}) / sizeof(JSValue *)             \
+    };                                                                                             \
+    struct KN_ALIASED {                                                                            \
+        const KnRoots *previous;                                                                   \
+        uint32_t count;                                                                            \
+        JSValue *variables[KN_JOIN(name, _count)];                                                 \
+    } name = {ctx->roots, KN_JOIN(name, _count), {__VA_ARGS__}};                                   \
+    KnRootsGuard KN_JOIN(name, _guard) __attribute__((cleanup(kn_release_roots), unused)) =        \
+        kn_hold_roots(ctx, &name)
 
 /* ---- Preemption ---- */
 
