@@ -27,7 +27,7 @@ static int32_t regexp_parse_flags(JSContext *ctx, JSValue string) {
 }
 
 /* Makes an instance the long way, and remembers its shape. */
-static KN_NOINLINE JSValue regexp_first_instance(JSContext *ctx) {
+static KN_COLD JSValue regexp_first_instance(JSContext *ctx) {
     JSValue regexp = kn_new_instance(ctx, JS_CLASS_REGEXP, JS_UNDEFINED);
     KN_KEEP(&regexp);
     if (JS_IsException(regexp) ||

@@ -70,7 +70,7 @@ static void compile_estimate(KnText source, uint32_t capacity[KN_RE_AREA_COUNT])
     capacity[KN_RE_GROUPS_AREA] = 16;
 }
 
-JSValue kn_regexp_compile(JSContext *ctx, JSValue source, uint32_t flags) {
+KN_COLD JSValue kn_regexp_compile(JSContext *ctx, JSValue source, uint32_t flags) {
     KN_KEEP(&source);
     uint32_t capacity[KN_RE_AREA_COUNT];
     compile_estimate(kn_text(ctx, source), capacity);

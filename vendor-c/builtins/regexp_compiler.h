@@ -70,8 +70,9 @@ void kn_re_emit_save(KnRegExpCompiler *compiler, uint32_t register_number);
 void kn_re_emit_literal(KnRegExpCompiler *compiler, uint32_t code_point);
 void kn_re_repeat(KnRegExpCompiler *compiler, const KnRegExpTerm *term, uint32_t least,
                   uint32_t greatest, bool lazy);
-/* Moves the code from `from` on in front of that from `to` on. */
-void kn_re_move_back(KnRegExpCompiler *compiler, uint32_t from, uint32_t to);
+/* Within a lookbehind, reverses the units from `from` on. Doing so to each term, and then to their
+ * whole alternative, leaves the terms intact and in reverse order. */
+void kn_re_flip_if_backward(KnRegExpCompiler *compiler, uint32_t from);
 
 /* ---- regexp_set.c. One set at a time is built, after the finished ones. ---- */
 

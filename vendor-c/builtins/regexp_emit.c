@@ -50,21 +50,15 @@ void kn_re_emit_save(KnRegExpCompiler *compiler, uint32_t register_number) {
         kn_re_emit(compiler, KN_RE_SAVE_FAR, 0, register_number);
 }
 
-static void emit_reverse(KnUnit *start, KnUnit *end) {
+void kn_re_flip_if_backward(KnRegExpCompiler *compiler, uint32_t from) {
+    if (!compiler->backward || compiler->error)
+        return;
+    KnUnit *start = compiler->code + from, *end = compiler->code + compiler->code_length;
     while (end - start > 1) {
         uint16_t unit = *start;
         *start++ = *--end;
         *end = unit;
     }
-}
-
-void kn_re_move_back(KnRegExpCompiler *compiler, uint32_t from, uint32_t to) {
-    KnUnit *code = compiler->code;
-    if (compiler->error || from == to || from == compiler->code_length)
-        return;
-    emit_reverse(code + to, code + from);
-    emit_reverse(code + from, code + compiler->code_length);
-    emit_reverse(code + to, code + compiler->code_length);
 }
 
 /* The offset of a set of one code point and its case variants. */
@@ -74,7 +68,7 @@ static uint32_t emit_literal_set(KnRegExpCompiler *compiler, uint32_t code_point
     return kn_re_finish_set(compiler, set);
 }
 
-void kn_re_emit_literal(KnRegExpCompiler *compiler, uint32_t code_point) {
+KN_COLD void kn_re_emit_literal(KnRegExpCompiler *compiler, uint32_t code_point) {
     bool unicode = compiler->flags & KN_REGEXP_UNICODE;
     bool has_variants = false;
     if (compiler->flags & KN_REGEXP_IGNORE_CASE) {
@@ -141,8 +135,8 @@ static void emit_counted_loop(KnRegExpCompiler *compiler, const KnRegExpTerm *te
     kn_re_insert(compiler, start, KN_RE_COUNT_START, 0, 0);
 }
 
-void kn_re_repeat(KnRegExpCompiler *compiler, const KnRegExpTerm *term, uint32_t least,
-                  uint32_t greatest, bool lazy) {
+KN_COLD void kn_re_repeat(KnRegExpCompiler *compiler, const KnRegExpTerm *term, uint32_t least,
+                          uint32_t greatest, bool lazy) {
     uint32_t start = term->start, size = compiler->code_length - start;
     if (compiler->error || size == 0 || (least == 1 && greatest == 1))
         return;

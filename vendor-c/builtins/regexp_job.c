@@ -47,7 +47,7 @@ _Static_assert(sizeof(JobProgress) == 48, "a paused job's size depends on the ma
 
 /* ---- Finding matches ---- */
 
-static KN_NOINLINE int job_grow_memory(JSContext *ctx, Job *job) {
+static KN_COLD int job_grow_memory(JSContext *ctx, Job *job) {
     KnMatcher *matcher = &job->progress.matcher;
     uint32_t registers = kn_regexp_program(ctx, job->match.regexp)->register_count;
     uint32_t used = matcher->pc == KN_MATCH_SEARCHING ? 0 : registers + matcher->depth;
@@ -285,7 +285,7 @@ static KN_COLD JSValue job_hand_to_library(JSContext *ctx, const Job *job) {
 }
 
 /* resumeRegExpJob(job): its result, or a hole if it has paused again. */
-KN_NATIVE(js_regexp_resume_job) {
+KN_COLD KN_NATIVE(js_regexp_resume_job) {
     uint32_t local[JOB_LOCAL_WORDS];
     JSValue *items = kn_items(ctx, argv[0]);
     Job job = {

@@ -146,16 +146,38 @@ static KN_NOINLINE uint32_t match_reference(const KnRegExpProgram *program, cons
 
 static KN_NOINLINE uint32_t match_find_wide_start(const KnRegExpProgram *program,
                                                   const KnText *text, uint32_t position) {
-    const uint32_t *bits =
-        program->traits & KN_TRAIT_FIRST_SET ? kn_regexp_set(program, program->first)->bits : NULL;
-    for (; position < text->length; position++) {
-        uint32_t unit = text->units[position];
-        if (unit > 255 ? program->traits & KN_TRAIT_FIRST_WIDE
-            : bits     ? kn_bitmap_has(bits, unit)
-                       : unit == program->first)
+    const uint32_t traits = program->traits, first = program->first, second = program->second;
+    const uint32_t *bits = traits & KN_TRAIT_FIRST_SET ? kn_regexp_set(program, first)->bits : NULL;
+    const KnUnit *at = text->units + position, *end = text->units + text->length;
+    for (; at != end; at++) {
+        if (*at > 255 ? !(traits & KN_TRAIT_FIRST_WIDE)
+            : bits    ? !kn_bitmap_has(bits, *at)
+                      : *at != first)
+            continue;
+        /* A first character may be a surrogate pair. */
+        if (at + 1 == end || *at >= 0xd800 || match_passes_guard(second, at[1] < 255 ? at[1] : 255))
             break;
     }
-    return position;
+    return (uint32_t)(at - text->units);
+}
+
+KN_INLINE const uint8_t *match_find_start(const KnRegExpProgram *program, const uint8_t *at,
+                                          const uint8_t *end) {
+    const uint32_t first = program->first, second = program->second;
+    if (program->traits & KN_TRAIT_FIRST_BYTE) {
+        while (at != end && !(*at == first && (at + 1 == end || match_passes_guard(second, at[1]))))
+            at++;
+        return at;
+    }
+    /* Of the two tests, the guard is the cheaper. */
+    const uint32_t *bits = kn_regexp_set(program, first)->bits;
+    if (at == end)
+        return at;
+    for (end--; at != end; at++) {
+        if (match_passes_guard(second, at[1]) && kn_bitmap_has(bits, *at))
+            return at;
+    }
+    return at + !kn_bitmap_has(bits, *at);
 }
 
 /* Ends the innermost lookaround, whose body has matched, and stores its position. A positive one
@@ -185,7 +207,10 @@ static KN_NOINLINE uint32_t *match_end_look(uint32_t *registers, const uint32_t 
 #define MATCH_INDEX(pointer) ((uint32_t)((pointer)-begin) >> wide)
 #define MATCH_POINTER(index) (begin + ((index) << wide))
 #define MATCH_UNIT() (KN_UNLIKELY(wide) ? (uint32_t) * (const KnUnit *)at : *at)
-#define MATCH_DISPATCH() goto *handlers[KN_RE_OPCODE(instruction = *pc)]
+#define MATCH_DISPATCH()                                                                           \
+    goto **(const void *const *)((const char *)handlers +                                          \
+                                 ((instruction = *pc) & KN_RE_OPCODE_BITS) *                       \
+                                     (sizeof handlers[0] / 4))
 #define MATCH_NEXT(size)                                                                           \
     do {                                                                                           \
         pc += (size);                                                                              \
@@ -258,16 +283,9 @@ search:
     if (program->traits & (KN_TRAIT_FIRST_BYTE | KN_TRAIT_FIRST_SET) && !matcher->sticky &&
         (at != begin || !(program->traits & KN_TRAIT_FIRST_ANCHOR))) {
         floor = at;
-        if (KN_UNLIKELY(wide)) {
-            at = MATCH_POINTER(match_find_wide_start(program, text, MATCH_INDEX(at)));
-        } else if (program->traits & KN_TRAIT_FIRST_BYTE) {
-            for (uint32_t first = program->first; at != end && *at != first;)
-                at++;
-        } else {
-            const uint32_t *bits = kn_regexp_set(program, program->first)->bits;
-            while (at != end && !kn_bitmap_has(bits, *at))
-                at++;
-        }
+        at = KN_UNLIKELY(wide)
+                 ? MATCH_POINTER(match_find_wide_start(program, text, MATCH_INDEX(at)))
+                 : match_find_start(program, at, end);
         matcher->fuel -= (int32_t)(at - floor) >> 2;
     }
     registers[0] = MATCH_INDEX(at);
@@ -389,8 +407,12 @@ fork : {
         }
         MATCH_PUSH(MATCH_CHOICE, next - code, MATCH_INDEX(at));
     }
+    if (other < pc) {
+        pc = other;
+        goto burn;
+    }
     pc = other;
-    goto burn;
+    MATCH_DISPATCH();
 }
 jump:
     MATCH_NEXT(pc[1]);

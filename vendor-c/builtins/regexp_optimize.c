@@ -38,13 +38,29 @@ static void optimize_add_character(const KnRegExpCompiler *compiler, const KnUni
     first->wide |= high > 255;
 }
 
-/* Follows every path from `code` to its first character. With `past_anchor` false, a path ends at a
- * START instead. Returns false if anything may be next. */
 static bool optimize_find_first(const KnRegExpCompiler *compiler, const KnUnit *code,
-                                uint32_t steps, bool past_anchor, FirstUnits *first) {
+                                uint32_t steps, FirstUnits *first, FirstUnits *second);
+
+/* Adds what can follow one character that an instruction has matched. */
+static void optimize_add_second(const KnRegExpCompiler *compiler, const KnUnit *code,
+                                FirstUnits *second) {
+    if (KN_RE_OPCODE(code[0]) > KN_RE_BACK) {
+        optimize_add_character(compiler, code, second);
+        if ((code[2] & 0xff) > 1)
+            return;
+    }
+    if (!optimize_find_first(compiler, code + kn_re_size(code[0]), OPTIMIZE_GUARD_STEPS, second,
+                             NULL))
+        kn_bitmap_add(second->bits, 0, 255);
+}
+
+/* Follows every path from `code` to its first character, and adds that to `first`. Returns false if
+ * anything may be next. With `second` it is about the start of a match after index 0: a START ends
+ * a path, and it calls itself, once deep, for each character's successors. */
+static bool optimize_find_first(const KnRegExpCompiler *compiler, const KnUnit *code,
+                                uint32_t steps, FirstUnits *first, FirstUnits *second) {
     const KnUnit *pending[OPTIMIZE_PENDING_PATHS];
     uint32_t pending_count = 0;
-    *first = (FirstUnits){.wide = false};
     while (steps--) {
         const KnUnit *next = code + kn_re_size(code[0]);
         switch (KN_RE_OPCODE(code[0])) {
@@ -53,13 +69,12 @@ static bool optimize_find_first(const KnRegExpCompiler *compiler, const KnUnit *
         case KN_RE_UNIT:
         case KN_RE_RANGE:
         case KN_RE_SET:
-            optimize_add_character(compiler, code, first);
-            next = NULL;
-            break;
         case KN_RE_RANGE_LOOP:
         case KN_RE_SET_LOOP:
             optimize_add_character(compiler, code, first);
-            if (code[2] & 0xff)
+            if (second)
+                optimize_add_second(compiler, code, second);
+            if (KN_RE_OPCODE(code[0]) < KN_RE_BACK || code[2] & 0xff)
                 next = NULL;
             break;
         case KN_RE_FORK:
@@ -78,12 +93,14 @@ static bool optimize_find_first(const KnRegExpCompiler *compiler, const KnUnit *
                 next += KN_RE_COUNT_SIZE + KN_RE_FORK_SIZE;
             break;
         case KN_RE_START:
-            if (!past_anchor)
+            if (second)
                 next = NULL;
             break;
         case KN_RE_LINE_END:
             first->bits[0] |= 1u << '\n' | 1u << '\r';
             first->wide = true;
+            if (second)
+                kn_bitmap_add(second->bits, 0, 255);
             __attribute__((fallthrough));
         case KN_RE_END:
             first->end = true;
@@ -116,8 +133,8 @@ static uint16_t optimize_guard_of(const FirstUnits *first) {
 }
 
 static uint16_t optimize_path_guard(const KnRegExpCompiler *compiler, const KnUnit *code) {
-    FirstUnits first;
-    if (!optimize_find_first(compiler, code, OPTIMIZE_GUARD_STEPS, true, &first))
+    FirstUnits first = {.wide = false};
+    if (!optimize_find_first(compiler, code, OPTIMIZE_GUARD_STEPS, &first, NULL))
         return OPTIMIZE_OPEN_GUARD;
     return optimize_guard_of(&first);
 }
@@ -127,9 +144,9 @@ static uint16_t optimize_loop_guard(const KnRegExpCompiler *compiler, const KnUn
     uint32_t least = loop[2] & 0xff, greatest = loop[2] >> 8;
     if (least == greatest)
         return 0;
-    FirstUnits repeated = {.wide = false}, following;
-    if (!optimize_find_first(compiler, loop + KN_RE_LOOP_SIZE, OPTIMIZE_GUARD_STEPS, true,
-                             &following))
+    FirstUnits repeated = {.wide = false}, following = repeated;
+    if (!optimize_find_first(compiler, loop + KN_RE_LOOP_SIZE, OPTIMIZE_GUARD_STEPS, &following,
+                             NULL))
         return OPTIMIZE_OPEN_GUARD;
     optimize_add_character(compiler, loop, &repeated);
     uint32_t shared = repeated.wide && following.wide;
@@ -141,14 +158,15 @@ static uint16_t optimize_loop_guard(const KnRegExpCompiler *compiler, const KnUn
 /* Finds what a match can start with after index 0. The matcher always tries the end. */
 static void optimize_start(KnRegExpCompiler *compiler) {
     KnRegExpProgram *program = compiler->program;
-    FirstUnits first;
+    FirstUnits first = {.wide = false}, second = first;
     uint32_t low = 0, high = 255;
-    if (!optimize_find_first(compiler, compiler->code, compiler->code_length * 2, false, &first))
+    if (!optimize_find_first(compiler, compiler->code, compiler->code_length * 2, &first, &second))
         return;
     if (!kn_bitmap_bounds(first.bits, &low, &high) && !first.wide && !first.end) {
         program->traits |= KN_TRAIT_ANCHORED;
         return;
     }
+    program->second = optimize_guard_of(&second);
     if (first.wide)
         program->traits |= KN_TRAIT_FIRST_WIDE;
     for (const KnUnit *code = compiler->code; KN_RE_OPCODE(*code) != KN_RE_MATCH;
@@ -169,7 +187,7 @@ static void optimize_start(KnRegExpCompiler *compiler) {
     program->first = (uint16_t)kn_re_share_set(compiler, set);
 }
 
-void kn_re_optimize(KnRegExpCompiler *compiler) {
+KN_COLD void kn_re_optimize(KnRegExpCompiler *compiler) {
     KnUnit *end = compiler->code + compiler->code_length;
     /* The code before this is skipped by some match. A reference can see any stale register. */
     const KnUnit *optional_until = compiler->has_references ? end : compiler->code;

@@ -375,6 +375,7 @@ static void pattern_end_term(KnRegExpCompiler *compiler, PatternGroup *parent,
                              const KnRegExpTerm *term, bool repeatable) {
     uint32_t least = 1, greatest = 1;
     if (!pattern_quantifier(compiler, &least, &greatest)) {
+        /* It may have read a number before it gave up. */
         least = 1;
     } else {
         if (!repeatable)
@@ -385,8 +386,7 @@ static void pattern_end_term(KnRegExpCompiler *compiler, PatternGroup *parent,
     }
     if (least > 0 && !term->may_be_empty)
         parent->alternative_may_be_empty = false;
-    if (compiler->backward)
-        kn_re_move_back(compiler, term->start, parent->alternative);
+    kn_re_flip_if_backward(compiler, term->start);
 }
 
 /* A term that is no group. */
@@ -457,6 +457,7 @@ static void pattern_open_group(KnRegExpCompiler *compiler, PatternGroup *group,
 
 /* After a '|'. */
 static void pattern_next_alternative(KnRegExpCompiler *compiler, PatternGroup *group) {
+    kn_re_flip_if_backward(compiler, group->alternative);
     kn_re_emit(compiler, KN_RE_JUMP, 0, group->last_jump);
     kn_re_insert(compiler, group->alternative, KN_RE_FORK, 0,
                  compiler->code_length + KN_RE_FORK_SIZE - group->alternative);
@@ -467,6 +468,7 @@ static void pattern_next_alternative(KnRegExpCompiler *compiler, PatternGroup *g
 }
 
 static void pattern_join_alternatives(KnRegExpCompiler *compiler, const PatternGroup *group) {
+    kn_re_flip_if_backward(compiler, group->alternative);
     for (uint32_t jump = group->last_jump, previous; jump != 0; jump = previous) {
         previous = compiler->code[jump + 1];
         compiler->code[jump + 1] = (uint16_t)(compiler->code_length - jump);
@@ -497,7 +499,7 @@ static void pattern_close_group(KnRegExpCompiler *compiler, PatternGroup *group,
     pattern_end_term(compiler, group - 1, &term, repeatable);
 }
 
-void kn_re_parse(KnRegExpCompiler *compiler, void *groups) {
+KN_COLD void kn_re_parse(KnRegExpCompiler *compiler, void *groups) {
     pattern_find_groups(compiler);
     PatternGroup *outermost = groups, *group = outermost;
     *group = (PatternGroup){.kind = PATTERN_PLAIN};

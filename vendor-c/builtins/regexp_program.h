@@ -31,6 +31,8 @@ typedef struct KN_ALIASED {
     uint16_t group_count;
     uint16_t register_count;
     uint16_t first;
+    /* With `first`: the guard of a match's second unit. */
+    uint16_t second;
     /* In words from the start of the cell. */
     uint16_t code;
     /* In units from the code, or 0. Each name is its group, its length and its units; 0 ends them.
@@ -110,7 +112,8 @@ typedef enum {
 /* The opcode is stored times four, which is its offset in the matcher's jump table. */
 #define KN_RE_INSTRUCTION(opcode, operand)                                                         \
     ((uint16_t)((uint32_t)(opcode) << 2 | (uint32_t)(operand) << 7))
-#define KN_RE_OPCODE(unit) ((KnRegExpOpcode)(((unit)&0x7cu) >> 2))
+#define KN_RE_OPCODE_BITS 0x7cu
+#define KN_RE_OPCODE(unit) ((KnRegExpOpcode)(((unit)&KN_RE_OPCODE_BITS) >> 2))
 #define KN_RE_OPERAND(unit) ((uint32_t)(unit) >> 7)
 #define KN_RE_OPERAND_LIMIT 512u
 

@@ -34,7 +34,7 @@ static JSValue result_new_array(JSContext *ctx, uint32_t length) {
 }
 
 /* A KN_VALUES cell with each group's name as a key, or KN_HOLE. */
-static JSValue result_group_keys(JSContext *ctx, const KnRegExpMatch *match) {
+static KN_COLD JSValue result_group_keys(JSContext *ctx, const KnRegExpMatch *match) {
     JSValue program = kn_fields(ctx, match->regexp)[KN_REGEXP_PROGRAM_FIELD];
     JSValue keys = kn_recall(ctx, program, KN_ATOM(groups));
     if (keys != KN_HOLE)
@@ -82,7 +82,7 @@ static KN_NOINLINE JSValue result_by_name(JSContext *ctx, const KnRegExpMatch *m
     return object;
 }
 
-static JSValue result_indices(JSContext *ctx, const KnRegExpMatch *match) {
+static KN_COLD JSValue result_indices(JSContext *ctx, const KnRegExpMatch *match) {
     JSValue array = result_new_array(ctx, kn_regexp_program(ctx, match->regexp)->group_count);
     if (JS_IsException(array))
         return array;
@@ -111,7 +111,7 @@ enum {
 };
 
 /* Makes a match array the long way, and remembers its shape. */
-static KN_NOINLINE JSValue result_first_array(JSContext *ctx, uint32_t length) {
+static KN_COLD JSValue result_first_array(JSContext *ctx, uint32_t length) {
     JSValue array = result_new_array(ctx, length);
     if (JS_IsException(array))
         return array;

@@ -98,7 +98,8 @@ KnCharacterSet *kn_re_begin_set(KnRegExpCompiler *compiler) {
     return set;
 }
 
-void kn_re_add_range(KnRegExpCompiler *compiler, KnCharacterSet *set, uint32_t low, uint32_t high) {
+KN_COLD void kn_re_add_range(KnRegExpCompiler *compiler, KnCharacterSet *set, uint32_t low,
+                             uint32_t high) {
     if (compiler->error)
         return;
     kn_bitmap_add(set->bits, low, high);
@@ -123,7 +124,7 @@ void kn_re_add_range(KnRegExpCompiler *compiler, KnCharacterSet *set, uint32_t l
     set->range_count = (uint16_t)new_count;
 }
 
-void kn_re_add_class(KnRegExpCompiler *compiler, KnCharacterSet *set, uint32_t letter) {
+KN_COLD void kn_re_add_class(KnRegExpCompiler *compiler, KnCharacterSet *set, uint32_t letter) {
     static const uint32_t digits[8] = {0, 0x03ff0000};
     static const uint32_t words[8] = {0, 0x03ff0000, 0x87fffffe, 0x07fffffe};
     static const uint32_t spaces[8] = {0x3e00, 1, [0xa0 / 32] = 1};
@@ -180,7 +181,7 @@ uint32_t kn_re_share_set(KnRegExpCompiler *compiler, const KnCharacterSet *set) 
     return offset;
 }
 
-uint32_t kn_re_finish_set(KnRegExpCompiler *compiler, KnCharacterSet *set) {
+KN_COLD uint32_t kn_re_finish_set(KnRegExpCompiler *compiler, KnCharacterSet *set) {
     if (compiler->error)
         return 0;
     uint16_t inverted = set->flags & KN_SET_INVERTED;
@@ -223,7 +224,7 @@ static bool set_emit_range(KnRegExpCompiler *compiler, const KnCharacterSet *set
     return true;
 }
 
-void kn_re_emit_set(KnRegExpCompiler *compiler, KnCharacterSet *set) {
+KN_COLD void kn_re_emit_set(KnRegExpCompiler *compiler, KnCharacterSet *set) {
     if (!compiler->error && !set_emit_range(compiler, set))
         kn_re_emit(compiler, KN_RE_SET, 0, kn_re_finish_set(compiler, set));
 }

@@ -11,7 +11,7 @@ int kn_this_string_slow(JSContext *ctx, JSValue *this_val) {
     return -1;
 }
 
-static JSValue string_describe_symbol(JSContext *ctx, const JSValue *symbol) {
+static KN_COLD JSValue string_describe_symbol(JSContext *ctx, const JSValue *symbol) {
     KN_BUILDER(builder);
     kn_append_ascii(ctx, &builder, "Symbol(");
     JSValue description = KN_CELL(KnSymbol, *symbol)->description;
@@ -77,7 +77,7 @@ KN_NATIVE(js_string_from_char_code) {
     return string_from_units(ctx, argc, argv);
 }
 
-KN_NATIVE(js_string_from_code_point) {
+KN_COLD KN_NATIVE(js_string_from_code_point) {
     KN_BUILDER(builder);
     for (int i = 0; i < argc; i++) {
         JSValue code_point = argv[i];
@@ -106,42 +106,52 @@ static KN_NOINLINE int string_index_argument(JSContext *ctx, JSValue *this_val, 
     return 0;
 }
 
-KN_INLINE bool string_and_index(JSContext *ctx, JSValue *this_val, JSValue *argv) {
-    return KN_LIKELY(JS_IsInt(argv[0]) && kn_is_string(ctx, *this_val)) ||
-           string_index_argument(ctx, this_val, argv) == 0;
+/* The unit at an index, or -1 unless that is a tagged integer within a string. */
+KN_INLINE int32_t string_unit_at(const JSContext *ctx, JSValue string, JSValue index) {
+    if (KN_UNLIKELY(!JS_IsInt(index) || !kn_is_string(ctx, string)))
+        return -1;
+    KnText text = kn_text(ctx, string);
+    return KN_LIKELY(index >> 1 < text.length) ? (int32_t)kn_text_at(text, index >> 1) : -1;
+}
+
+/* These slow paths stand apart so that the natives need no frame. */
+static KN_NOINLINE JSValue string_code_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv) {
+    if (string_index_argument(ctx, this_val, argv))
+        return JS_EXCEPTION;
+    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
+    return unit < 0 ? kn_new_number(ctx, NAN) : kn_int(unit);
+}
+
+static KN_NOINLINE JSValue string_char_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv) {
+    if (string_index_argument(ctx, this_val, argv))
+        return JS_EXCEPTION;
+    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
+    return unit < 0 ? kn_empty_string(ctx) : kn_unit_string(ctx, (uint32_t)unit);
 }
 
 KN_NATIVE(js_string_char_code_at) {
-    if (!string_and_index(ctx, this_val, argv))
-        return JS_EXCEPTION;
-    KnText text = kn_text(ctx, *this_val);
-    uint32_t index = argv[0] >> 1;
-    if (KN_UNLIKELY(index >= text.length))
-        return kn_new_number(ctx, NAN);
-    return kn_int((int32_t)kn_text_at(text, index));
+    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
+    return KN_LIKELY(unit >= 0) ? kn_int(unit) : string_code_at_slow(ctx, this_val, argv);
 }
 
 KN_NATIVE(js_string_char_at) {
-    if (!string_and_index(ctx, this_val, argv))
-        return JS_EXCEPTION;
-    KnText text = kn_text(ctx, *this_val);
-    uint32_t index = argv[0] >> 1;
-    if (KN_UNLIKELY(index >= text.length))
-        return kn_empty_string(ctx);
-    return string_of_unit(ctx, kn_text_at(text, index));
+    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
+    return KN_LIKELY(unit >= 0) ? string_of_unit(ctx, (uint32_t)unit)
+                                : string_char_at_slow(ctx, this_val, argv);
 }
 
 KN_NATIVE(js_string_at) {
-    if (!string_and_index(ctx, this_val, argv))
+    if (string_index_argument(ctx, this_val, argv))
         return JS_EXCEPTION;
-    KnText text = kn_text(ctx, *this_val);
-    int32_t relative = kn_int_value(argv[0]);
-    uint32_t index = (uint32_t)relative + (relative < 0 ? text.length : 0);
-    return index < text.length ? string_of_unit(ctx, kn_text_at(text, index)) : JS_UNDEFINED;
+    int32_t index = kn_int_value(argv[0]);
+    if (index < 0)
+        index += (int32_t)kn_string_length(ctx, *this_val);
+    int32_t unit = string_unit_at(ctx, *this_val, kn_int(index));
+    return unit < 0 ? JS_UNDEFINED : kn_unit_string(ctx, (uint32_t)unit);
 }
 
 KN_NATIVE(js_string_code_point_at) {
-    if (!string_and_index(ctx, this_val, argv))
+    if (string_index_argument(ctx, this_val, argv))
         return JS_EXCEPTION;
     KnText text = kn_text(ctx, *this_val);
     uint32_t index = argv[0] >> 1;
@@ -229,7 +239,7 @@ KN_NATIVE_MAGIC(js_string_trim) {
 
 /* ---- Joining ---- */
 
-KN_NATIVE(js_string_concat) {
+KN_COLD KN_NATIVE(js_string_concat) {
     if (kn_this_string(ctx, this_val))
         return JS_EXCEPTION;
     for (int i = 0; i < argc; i++) {
@@ -253,11 +263,7 @@ static void string_fill(uint8_t *target, bool wide, const KnText *filler, uint32
     }
 }
 
-static JSValue string_too_long(JSContext *ctx) {
-    return JS_ThrowRangeError(ctx, "invalid string length: the limit is %d", KN_MAX_COUNT);
-}
-
-KN_NATIVE(js_string_repeat) {
+KN_COLD KN_NATIVE(js_string_repeat) {
     if (kn_this_string(ctx, this_val))
         return JS_EXCEPTION;
     int32_t count;
@@ -271,7 +277,7 @@ KN_NATIVE(js_string_repeat) {
     if (count == 0 || text.length == 0)
         return kn_empty_string(ctx);
     if ((uint32_t)count > KN_MAX_COUNT / text.length)
-        return string_too_long(ctx);
+        return kn_throw_too_long(ctx);
     uint32_t length = (uint32_t)count * text.length;
     JSValue result = kn_new_flat_string(ctx, length, text.wide);
     if (JS_IsException(result))
@@ -282,7 +288,7 @@ KN_NATIVE(js_string_repeat) {
     return result;
 }
 
-KN_NATIVE_MAGIC(js_string_pad) {
+KN_COLD KN_NATIVE_MAGIC(js_string_pad) {
     int32_t length;
     if (kn_this_string(ctx, this_val) || kn_integer_argument(ctx, &argv[0], &length))
         return JS_EXCEPTION;
@@ -294,8 +300,6 @@ KN_NATIVE_MAGIC(js_string_pad) {
         return JS_EXCEPTION;
     if (kn_string_length(ctx, argv[1]) == 0)
         return *this_val;
-    if (length > KN_MAX_COUNT)
-        return string_too_long(ctx);
     bool wide = (kn_header(ctx, *this_val) | kn_header(ctx, argv[1])) & KN_STRING_WIDE;
     JSValue result = kn_new_flat_string(ctx, (uint32_t)length, wide);
     if (JS_IsException(result))
@@ -321,7 +325,7 @@ static uint32_t string_find_lone_surrogate(const KnText *text, uint32_t index) {
     return text->length;
 }
 
-KN_NATIVE(js_string_is_well_formed) {
+KN_COLD KN_NATIVE(js_string_is_well_formed) {
     if (kn_this_string(ctx, this_val))
         return JS_EXCEPTION;
     KnText text = kn_text(ctx, *this_val);
@@ -329,7 +333,7 @@ KN_NATIVE(js_string_is_well_formed) {
     return JS_NewBool(string_find_lone_surrogate(&text, 0) == text.length);
 }
 
-KN_NATIVE(js_string_to_well_formed) {
+KN_COLD KN_NATIVE(js_string_to_well_formed) {
     JSValue verdict = js_string_is_well_formed(ctx, this_val, argc, argv);
     if (verdict != JS_FALSE)
         return verdict == JS_TRUE ? *this_val : verdict;

@@ -4,8 +4,8 @@
 
 #ifdef KILN_NO_UNICODE
 
-static JSValue normalize_by_tables(JSContext *ctx, JSValue string KN_UNUSED,
-                                   uint32_t form KN_UNUSED) {
+static KN_COLD JSValue normalize_by_tables(JSContext *ctx, JSValue string KN_UNUSED,
+                                           uint32_t form KN_UNUSED) {
     return JS_ThrowTypeError(ctx, "normalize and localeCompare need the Unicode tables for this "
                                   "text, which KILN_NO_UNICODE has left out");
 }
@@ -120,14 +120,14 @@ static uint32_t normalize_compose(uint32_t *words, uint32_t count) {
     return (uint32_t)(kept - words);
 }
 
-static JSValue normalize_by_tables(JSContext *ctx, JSValue string, uint32_t form) {
+static KN_COLD JSValue normalize_by_tables(JSContext *ctx, JSValue string, uint32_t form) {
     JSValue cell = JS_UNDEFINED;
     KN_KEEP(&string, &cell);
     KnText text = kn_text(ctx, string);
     uint32_t count = normalize_decompose(&text, form & KN_FORM_COMPATIBLE, NULL);
     kn_charge(ctx, count * 4);
     if (count > KN_MAX_COUNT)
-        return JS_ThrowRangeError(ctx, "invalid string length: the limit is %d", KN_MAX_COUNT);
+        return kn_throw_too_long(ctx);
     cell = kn_new_bytes(ctx, count * 4);
     if (JS_IsException(cell))
         return cell;
@@ -158,7 +158,7 @@ JSValue kn_normalize(JSContext *ctx, JSValue string, uint32_t form) {
     return string;
 }
 
-KN_NATIVE(js_string_normalize) {
+KN_COLD KN_NATIVE(js_string_normalize) {
     if (kn_this_string(ctx, this_val))
         return JS_EXCEPTION;
     if (argv[0] == JS_UNDEFINED)

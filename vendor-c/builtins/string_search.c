@@ -83,7 +83,7 @@ KN_NATIVE(js_string_index_of) {
     return kn_int(search_string(ctx, *this_val, argv[0], from));
 }
 
-KN_NATIVE(js_string_last_index_of) {
+KN_COLD KN_NATIVE(js_string_last_index_of) {
     if (kn_this_string(ctx, this_val) || kn_string_argument(ctx, &argv[0]))
         return JS_EXCEPTION;
     if (argv[1] != JS_UNDEFINED && !JS_IsInt(argv[1])) {
@@ -245,7 +245,7 @@ static void search_append_listed(JSContext *ctx, KnBuilder *builder, const void 
 
 /* substitute(replacement, subject, position, groups): `groups` is a dense array of the match, then
  * strings and undefined. */
-KN_NATIVE(js_string_substitute) {
+KN_COLD KN_NATIVE(js_string_substitute) {
     uint32_t start = argv[2] >> 1, length = kn_string_length(ctx, argv[1]);
     uint32_t end = start + kn_string_length(ctx, kn_array_items(ctx, argv[3])[0]);
     KnSubstitution match = {

@@ -34,7 +34,7 @@ static JSValue uri_malformed(JSContext *ctx, const char *cause, uint32_t index) 
                          (int)index);
 }
 
-KN_NATIVE_MAGIC(js_encode_uri) {
+KN_COLD KN_NATIVE_MAGIC(js_encode_uri) {
     if (kn_string_argument(ctx, &argv[0]))
         return JS_EXCEPTION;
     const char *kept = magic == KN_URI_WHOLE ? "-_.!~*'()" URI_RESERVED : "-_.!~*'()";
@@ -79,7 +79,7 @@ static int32_t uri_read_utf8(const KnText *text, uint32_t *index, uint32_t lead)
     return (int32_t)code_point;
 }
 
-KN_NATIVE_MAGIC(js_decode_uri) {
+KN_COLD KN_NATIVE_MAGIC(js_decode_uri) {
     if (kn_string_argument(ctx, &argv[0]))
         return JS_EXCEPTION;
     uint32_t length = kn_string_length(ctx, argv[0]);
@@ -105,7 +105,7 @@ KN_NATIVE_MAGIC(js_decode_uri) {
     return kn_builder_finish(ctx, &builder);
 }
 
-KN_NATIVE(js_escape) {
+KN_COLD KN_NATIVE(js_escape) {
     if (kn_string_argument(ctx, &argv[0]))
         return JS_EXCEPTION;
     uint32_t length = kn_string_length(ctx, argv[0]);
@@ -121,7 +121,7 @@ KN_NATIVE(js_escape) {
     return kn_builder_finish(ctx, &builder);
 }
 
-KN_NATIVE(js_unescape) {
+KN_COLD KN_NATIVE(js_unescape) {
     if (kn_string_argument(ctx, &argv[0]))
         return JS_EXCEPTION;
     uint32_t length = kn_string_length(ctx, argv[0]);
