@@ -102,9 +102,11 @@ func byStart(groups []*virtual) []*virtual {
 	return groups
 }
 
-func (v *virtual) density() float64 {
-	return float64(v.weight) / float64(1+v.life[len(v.life)-1].last-v.life[0].first)
-}
+const longLifetime = 2048
+
+func (v *virtual) length() int { return 1 + v.life[len(v.life)-1].last - v.life[0].first }
+
+func (v *virtual) density() float64 { return float64(v.weight) / float64(v.length()) }
 
 func (f *function) mostOperands() int {
 	most := 2
@@ -196,6 +198,11 @@ func (f *function) colour(groups []*virtual, in area, limit int) (left []*virtua
 	}
 	for _, v := range groups {
 		if v.fixed {
+			continue
+		}
+		// Once some have missed, long lifetimes are not worth the search.
+		if len(left) > isa.NearRegisters && v.length() > longLifetime {
+			left = append(left, v)
 			continue
 		}
 		index := first

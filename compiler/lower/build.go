@@ -29,7 +29,18 @@ func (l *lowerer) compute(op ssa.Op, args ...*ssa.Value) *ssa.Value {
 }
 
 func (l *lowerer) runtime(function isa.Runtime, args ...*ssa.Value) *ssa.Value {
-	return l.emit(ssa.Runtime, args...).With(function)
+	v := l.emit(ssa.Runtime, args...).With(function)
+	switch function {
+	case isa.AsyncIteratorValue, isa.AsyncIteratorReturn:
+		v.Type |= ssa.Hole
+	case isa.NewBigInt:
+		v.Type = ssa.BigInt
+	case isa.HasPrivate:
+		v.Type = ssa.Boolean
+	case isa.ConstructArray, isa.NewRegExp, isa.DefineClass:
+		v.Type = ssa.AnyObject
+	}
+	return v
 }
 
 // raise calls a runtime function that throws.

@@ -32,7 +32,7 @@ func Library(unit *frontend.Unit, constants map[string]int32) (*ssa.Program, err
 			case *ast.LexicalDeclaration:
 				l.libraryDeclarations(s.List)
 			default:
-				if !isDirective(s) {
+				if _, ok := directive(s); !ok {
 					l.fail(s.Idx0(), "the library's top level holds only functions, constants and let")
 				}
 			}
@@ -48,14 +48,6 @@ func Library(unit *frontend.Unit, constants map[string]int32) (*ssa.Program, err
 			}
 		}
 	})
-}
-
-func isDirective(s ast.Statement) bool {
-	statement, ok := s.(*ast.ExpressionStatement)
-	if ok {
-		_, ok = statement.Expression.(*ast.StringLiteral)
-	}
-	return ok
 }
 
 func (l *lowerer) libraryDeclarations(list []*ast.Binding) {

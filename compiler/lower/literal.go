@@ -20,9 +20,7 @@ func (l *lowerer) number(e *ast.NumberLiteral) *ssa.Value {
 	case int64:
 		return ssa.NumberValue(float64(n))
 	case *big.Int:
-		digits := l.runtime(isa.NewBigInt, ssa.StringValue(image.Text(n.String())))
-		digits.Type = ssa.BigInt
-		return digits
+		return l.runtime(isa.NewBigInt, ssa.StringValue(image.Text(n.String())))
 	default:
 		return ssa.NumberValue(n.(float64))
 	}

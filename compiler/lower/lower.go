@@ -3,6 +3,8 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/grafana/sobek/ast"
 	"github.com/grafana/sobek/file"
 	"github.com/grafana/sobek/unistring"
@@ -53,27 +55,55 @@ func Module(unit *frontend.Unit) (*ssa.Program, error) {
 }
 
 // Script lowers a program whose var and function declarations are globals, and which returns its
-// completion value. The globals of eval code can be deleted.
+// completion value. The globals of eval code can be deleted, and with "use strict" it makes none.
 func Script(unit *frontend.Unit, eval bool) (*ssa.Program, error) {
 	return run(unit, func(l *lowerer) {
-		body, configurable := unit.Program.Body, ssa.BoolValue(eval)
+		body := unit.Program.Body
 		l.program.Script = true
 		l.completion = l.declareHidden("completion", ssa.UndefinedValue)
-		l.declareLexicals(body)
-		for _, literal := range resolve.Functions(body) {
-			closure := l.ordinaryFunction(literal, l.nameOf(literal.Name), false)
-			l.runtime(isa.DeclareGlobalFunction, stringValue(literal.Name.Name), closure, configurable)
+		if eval && saysUseStrict(body) {
+			l.declareVars(unit.Program.DeclarationList)
+			l.hoist(body)
+		} else {
+			l.declareLexicals(body)
+			l.declareGlobals(ssa.BoolValue(eval))
 		}
-		declared := make(map[unistring.String]bool)
-		resolve.VarNames(unit.Program.DeclarationList, func(id *ast.Identifier) {
-			if !declared[id.Name] {
-				declared[id.Name] = true
-				l.runtime(isa.DeclareGlobalVar, stringValue(id.Name), configurable)
-			}
-		})
 		l.statements(body)
 		l.end(ssa.Return, l.load(l.completion))
 	})
+}
+
+func (l *lowerer) declareGlobals(configurable *ssa.Value) {
+	for _, literal := range resolve.Functions(l.unit.Program.Body) {
+		closure := l.ordinaryFunction(literal, l.nameOf(literal.Name), false)
+		l.runtime(isa.DeclareGlobalFunction, stringValue(literal.Name.Name), closure, configurable)
+	}
+	declared := make(map[unistring.String]bool)
+	resolve.VarNames(l.unit.Program.DeclarationList, func(id *ast.Identifier) {
+		if !declared[id.Name] {
+			declared[id.Name] = true
+			l.runtime(isa.DeclareGlobalVar, stringValue(id.Name), configurable)
+		}
+	})
+}
+
+// directive is the source of a statement that is only a string, without its quotes.
+func directive(s ast.Statement) (string, bool) {
+	if statement, ok := s.(*ast.ExpressionStatement); ok {
+		if literal, ok := statement.Expression.(*ast.StringLiteral); ok {
+			return strings.Trim(literal.Literal, `"'`), true
+		}
+	}
+	return "", false
+}
+
+func saysUseStrict(body []ast.Statement) bool {
+	for _, s := range body {
+		if text, ok := directive(s); !ok || text == "use strict" {
+			return ok
+		}
+	}
+	return false
 }
 
 func run(unit *frontend.Unit, body func(*lowerer)) (program *ssa.Program, err error) {

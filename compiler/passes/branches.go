@@ -8,14 +8,20 @@ import (
 
 // threadJumps sends a block straight on, past a test of a phi whose outcome it settles.
 func threadJumps(f *ssa.Func) (changed bool) {
+	testsPhi := func(b *ssa.Block) bool {
+		return len(b.Values) == 2 && b.Values[0].Op == ssa.Phi && b.Control().Op.IsTest() &&
+			slices.Contains(b.Control().Args, b.Values[0]) && !b.IsLoopHeader()
+	}
+	if !slices.ContainsFunc(f.Blocks, testsPhi) {
+		return false
+	}
 	uses, edges := f.CountUses(), f.EdgeIndexes()
 	headers := make([]bool, len(f.Blocks))
 	for i, b := range f.Blocks {
 		headers[i] = b.IsLoopHeader()
 	}
 	for _, b := range f.Blocks {
-		phi := b.Values[0]
-		if len(b.Values) != 2 || phi.Op != ssa.Phi || uses[phi.ID] != 1 || headers[b.Index] || !slices.Contains(b.Control().Args, phi) {
+		if !testsPhi(b) || uses[b.Values[0].ID] != 1 {
 			continue
 		}
 		for i, pred := range b.Preds {
@@ -48,20 +54,16 @@ func threadJumps(f *ssa.Func) (changed bool) {
 // mergeBlocks joins each block to the one before it, if that is its only way in.
 func mergeBlocks(f *ssa.Func) {
 	merged := make([]*ssa.Block, len(f.Blocks))
-	kept := f.Blocks[:1]
+	kept, replaced := f.Blocks[:1], false
 	for _, b := range f.Blocks[1:] {
-		for i, pred := range b.Preds {
-			if into := merged[pred.Index]; into != nil {
-				b.Preds[i] = into
-			}
-		}
 		last := kept[len(kept)-1]
-		if len(b.Preds) != 1 || b.Preds[0] != last || len(last.Succs) != 1 || b.Handler != last.Handler {
+		if len(b.Preds) != 1 || len(last.Succs) != 1 || last.Succs[0] != b || b.Handler != last.Handler {
 			kept = append(kept, b)
 			continue
 		}
 		for _, phi := range b.Phis() {
 			phi.ReplaceWith(phi.Args[0])
+			replaced = true
 		}
 		last.Values, last.Succs = append(last.Values[:len(last.Values)-1], b.Values...), b.Succs
 		merged[b.Index] = last
@@ -75,5 +77,7 @@ func mergeBlocks(f *ssa.Func) {
 	}
 	f.Blocks = kept
 	f.Renumber()
-	f.Sweep()
+	if replaced {
+		f.Sweep()
+	}
 }

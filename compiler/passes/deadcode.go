@@ -1,6 +1,10 @@
 package passes
 
-import "github.com/kiln/kiln/compiler/ssa"
+import (
+	"slices"
+
+	"github.com/kiln/kiln/compiler/ssa"
+)
 
 // removeDeadCode removes the values that no effect depends on.
 func removeDeadCode(f *ssa.Func) {
@@ -32,10 +36,7 @@ func removeDeadCode(f *ssa.Func) {
 			}
 		}
 	}
-	for _, v := range f.All {
-		if !live[v.ID] {
-			v.Remove()
-		}
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return !live[v.ID] })
 	}
-	f.Sweep()
 }

@@ -105,15 +105,25 @@ func (r *promoter) shadowInSlots() {
 	}
 }
 
-// frontiers gives, for each block, the joins at which its dominance ends.
-func (r *promoter) frontiers() [][]*ssa.Block {
-	frontiers, parent := make([][]*ssa.Block, len(r.fn.Blocks)), r.dominators.Parent
-	for _, join := range r.fn.Blocks {
-		for _, b := range join.Preds {
-			for ; b != parent[join.Index]; b = parent[b.Index] {
+// frontiers gives the joins at which the dominance of each block ends, for the blocks that may
+// define a variable. It gives nil if there are too many.
+func (r *promoter) frontiers(budget int) [][]*ssa.Block {
+	blocks, parent := r.fn.Blocks, r.dominators.Parent
+	frontiers, definer := make([][]*ssa.Block, len(blocks)), make([]*ssa.Block, len(blocks))
+	for i, b := range blocks {
+		if definer[i] = b; i > 0 && len(b.Preds) == 1 && !slices.ContainsFunc(b.Values, func(v *ssa.Value) bool { return v.Op.Assigns() }) {
+			definer[i] = definer[parent[i].Index]
+		}
+	}
+	for _, join := range blocks {
+		for _, pred := range join.Preds {
+			for b := definer[pred.Index]; b.Index > parent[join.Index].Index; b = definer[parent[b.Index].Index] {
 				known := frontiers[b.Index]
 				if len(known) > 0 && known[len(known)-1] == join {
 					break
+				}
+				if budget--; budget < 0 {
+					return nil
 				}
 				frontiers[b.Index] = append(known, join)
 			}
@@ -123,9 +133,9 @@ func (r *promoter) frontiers() [][]*ssa.Block {
 }
 
 func (r *promoter) placePhis(locals []*local) {
-	f, frontiers := r.fn, r.frontiers()
-	placed := make([]*local, len(f.Blocks))
-	budget := 4096 + 8*f.Values
+	f, budget := r.fn, 4096+4*r.fn.Values
+	frontiers, placed := r.frontiers(16*budget), make([]*local, len(f.Blocks))
+	var slots []*ssa.Value
 	var work, joins []*ssa.Block
 	for _, l := range locals {
 		if len(l.loads) == 0 {
@@ -135,27 +145,29 @@ func (r *promoter) placePhis(locals []*local) {
 		for _, at := range slices.Concat(l.declares, l.stores) {
 			work = append(work, at.block)
 		}
-		for i := 0; i < len(work) && l.slot == nil; i++ {
+		fits := frontiers != nil
+		for i := 0; i < len(work) && fits; i++ {
 			for _, join := range frontiers[work[i].Index] {
-				if placed[join.Index] == l || !r.inScope(l, join) {
-					continue
-				}
-				placed[join.Index] = l
-				work, joins = append(work, join), append(joins, join)
-				if budget -= len(join.Preds); budget < 0 {
-					l.slot, joins = f.NewValue(ssa.NewSlot, ssa.Pos{}, ssa.UndefinedValue), nil
-					break
+				if placed[join.Index] != l && r.inScope(l, join) {
+					placed[join.Index], budget = l, budget-len(join.Preds)
+					work, joins = append(work, join), append(joins, join)
+					if fits = budget >= 0; !fits {
+						break
+					}
 				}
 			}
 		}
-		if l.slot != nil {
-			f.Blocks[0].Values = slices.Insert(f.Blocks[0].Values, 0, l.slot)
+		if !fits {
+			l.slot = f.NewValue(ssa.NewSlot, ssa.Pos{}, ssa.UndefinedValue)
+			slots = append(slots, l.slot)
+			continue
 		}
 		for _, join := range joins {
 			phi := f.NewValue(ssa.Phi, ssa.Pos{}, make([]*ssa.Value, len(join.Preds))...)
 			r.phis[join.Index] = append(r.phis[join.Index], localPhi{l, phi})
 		}
 	}
+	f.Blocks[0].Values = append(slots, f.Blocks[0].Values...)
 }
 
 func (r *promoter) rename() {

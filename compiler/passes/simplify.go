@@ -24,23 +24,30 @@ func simplifyAll(p *ssa.Program) {
 func simplify(p *ssa.Program, f *ssa.Func) {
 	for round, changed := 0, true; changed && round < simplifyRounds; round++ {
 		changed = false
+		cut, replaced := false, false
 		for _, b := range f.Blocks {
 			for _, v := range b.Values {
 				v.UpdateArgs()
 				if other := equivalent(p, v); other != nil {
 					v.ReplaceWith(other)
-					changed = changed || other.Op == ssa.Const
+					replaced = true
+					// Only a loop's phis have been passed already.
+					changed = changed || other.Op == ssa.Const && v.Op == ssa.Phi
 				} else {
 					reduce(v)
 					v.Type &= resultType(v)
 				}
 			}
-			changed = simplifyTest(b) || changed
+			cut = simplifyTest(b) || cut
 		}
-		f.Sweep()
-		f.Prune()
+		if replaced {
+			f.Sweep()
+		}
+		if cut {
+			f.Prune()
+		}
 		removeDeadCode(f)
-		changed = threadJumps(f) || changed
+		changed = threadJumps(f) || changed || cut
 		mergeBlocks(f)
 	}
 }

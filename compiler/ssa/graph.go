@@ -90,29 +90,17 @@ type Dominators struct {
 func (f *Func) Dominators() *Dominators {
 	n := len(f.Blocks)
 	d := &Dominators{make([]*Block, n), make([][]*Block, n), make([]int, n), make([]int, n)}
-	var preds []*Block
-	for _, b := range f.Blocks[1:] {
-		// Latest first, so that a chain of tests with one exit is climbed only once.
-		preds = append(preds[:0], b.Preds...)
-		slices.SortFunc(preds, func(x, y *Block) int { return y.Index - x.Index })
-		var common *Block
-		for _, pred := range preds {
-			if pred.Index >= b.Index {
-				continue
-			}
-			if common == nil {
-				common = pred
-			}
-			for common != pred {
-				if common.Index > pred.Index {
-					common = d.Parent[common.Index]
-				} else {
-					pred = d.Parent[pred.Index]
-				}
+	tree := ancestry{make([]int, n), make([]int, n), make([]int, n)}
+	for i, b := range f.Blocks[1:] {
+		common := -1
+		for _, pred := range b.Preds {
+			if pred.Index <= i {
+				common = tree.common(common, pred.Index)
 			}
 		}
-		d.Parent[b.Index] = common
-		d.Children[common.Index] = append(d.Children[common.Index], b)
+		tree.add(b.Index, common)
+		d.Parent[b.Index] = f.Blocks[common]
+		d.Children[common] = append(d.Children[common], b)
 	}
 	size := make([]int, n)
 	for i := n - 1; i >= 0; i-- {
@@ -130,6 +118,37 @@ func (f *Func) Dominators() *Dominators {
 		}
 	}
 	return d
+}
+
+// ancestry is a growing tree in which a common ancestor is found in logarithmic time. Besides its
+// parent, each node has a leap to an ancestor that depends only on its depth.
+type ancestry struct{ parent, leap, depth []int }
+
+func (t *ancestry) add(node, parent int) {
+	t.parent[node], t.leap[node], t.depth[node] = parent, parent, t.depth[parent]+1
+	if next := t.leap[parent]; t.depth[parent]-t.depth[next] == t.depth[next]-t.depth[t.leap[next]] {
+		t.leap[node] = t.leap[next]
+	}
+}
+
+// common is b if a is negative.
+func (t *ancestry) common(a, b int) int {
+	for a >= 0 && a != b {
+		if t.depth[a] > t.depth[b] {
+			a, b = b, a
+		}
+		switch {
+		case t.depth[b] > t.depth[a] && t.depth[t.leap[b]] >= t.depth[a]:
+			b = t.leap[b]
+		case t.depth[b] > t.depth[a]:
+			b = t.parent[b]
+		case t.leap[a] != t.leap[b]:
+			a, b = t.leap[a], t.leap[b]
+		default:
+			a, b = t.parent[a], t.parent[b]
+		}
+	}
+	return b
 }
 
 // Dominates reports whether every path to b goes through a.

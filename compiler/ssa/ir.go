@@ -182,10 +182,17 @@ func (v *Value) UpdateArgs() {
 // Sweep drops removed values and applies replacements.
 func (f *Func) Sweep() {
 	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool {
-			v.UpdateArgs()
-			return v.Op == Removed
-		})
+		kept := 0
+		for i, v := range b.Values {
+			if v.Op == Removed {
+				continue
+			}
+			if v.UpdateArgs(); kept != i {
+				b.Values[kept] = v
+			}
+			kept++
+		}
+		b.Values = b.Values[:kept]
 	}
 }
 

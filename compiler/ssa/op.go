@@ -231,7 +231,7 @@ var ops = [...]struct {
 
 	Call:      {"Call", Calls, Any},
 	Construct: {"Construct", Calls, AnyObject},
-	Runtime:   {"Runtime", Calls, Any | Hole},
+	Runtime:   {"Runtime", Calls, Any},
 
 	IterOpen:       {"IterOpen", Calls, Any},
 	IterNext:       {"IterNext", Calls, Any | Hole},
