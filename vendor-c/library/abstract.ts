@@ -87,7 +87,10 @@ export function speciesConstructor(object: Value, fallback: Value): Value {
 /** The prototype for an instance that `newTarget` makes, or undefined for its class's own. */
 export function prototypeFor(newTarget: Value): Value {
   const prototype = newTarget.prototype;
-  return $isObject(prototype) ? prototype : undefined;
+  if ($isObject(prototype)) return prototype;
+  // The standard now looks through proxies for a realm, and like isArray fails at a revoked one.
+  isArray(newTarget);
+  return undefined;
 }
 
 export function iteratorResult(value: Value, done: boolean): Value {

@@ -9,7 +9,7 @@ const attempt = (action) => {
 };
 const local = 1;
 console.log(new Function("a", "b", "return a + b")(1, 2), Function("return this")());
-console.log((0, eval)("typeof local"), (0, eval)("var leaked = 1; leaked"), typeof leaked);
+console.log((0, eval)("typeof local"), (0, eval)("var shared = 1; shared"), typeof shared);
 for (const parts of [
   ["a, a", ""],
   ["with ({}) {}"],
