@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -46,7 +47,8 @@ func commandLineScripts(t *testing.T, pattern string) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Files: files,
+		Files:    files,
+		Deadline: time.Now().Add(scriptTimeout),
 		Setup: func(env *testscript.Env) error {
 			cache, err := os.UserCacheDir()
 			env.Setenv("XDG_CACHE_HOME", cache)
@@ -125,7 +127,7 @@ func TestGoInstall(t *testing.T) {
 		"GOBIN=" + home, "GOMODCACHE=" + filepath.Join(home, "modules"), "GOPROXY=file://" + downloads,
 		"GONOPROXY=" + module, "GOSUMDB=off", "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
-	}, "go", "install", "-modcacherw", "-trimpath", module+"/cmd/kiln@latest")
+	}, "go", "install", "-modcacherw", module+"/cmd/kiln@latest")
 
 	const source = "enum Unit { Celsius = 'C' }\nconst reading: number = 21.5;\nconsole.log(`${reading} ${Unit.Celsius}`);\n"
 	if err := os.WriteFile(filepath.Join(home, "hello.ts"), []byte(source), 0o644); err != nil {

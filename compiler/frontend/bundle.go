@@ -57,7 +57,7 @@ type bundler struct {
 
 func (p *project) bundle(entry *source, options Options, module bool) (*Unit, error) {
 	b := &bundler{project: p, entrySource: entry, options: options, relaxed: map[string]string{}}
-	if module && filepath.Ext(p.entry) != ".json" {
+	if module && extension(p.entry) != ".json" {
 		b.suffix = moduleMarker
 	}
 	result := api.Build(b.buildOptions())
@@ -106,7 +106,7 @@ func (b *bundler) resolveEntry(args api.OnResolveArgs) (api.OnResolveResult, err
 }
 
 func (b *bundler) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
-	loader, known := loaders[filepath.Ext(args.Path)]
+	loader, known := loaders[extension(args.Path)]
 	loaded, suffix := b.entrySource, b.suffix
 	switch {
 	case args.Path == b.entry:

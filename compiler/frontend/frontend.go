@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/grafana/sobek/ast"
 	"github.com/grafana/sobek/file"
@@ -80,11 +81,13 @@ func LoadSource(name string, data []byte, options Options) (*Unit, error) {
 			return unit, err
 		}
 	}
-	return project.bundle(entry, options, needs != needsCommonJS && filepath.Ext(name) != ".cts")
+	return project.bundle(entry, options, needs != needsCommonJS && extension(name) != ".cts")
 }
 
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
 func isPlainJavaScript(name string) bool {
-	switch filepath.Ext(name) {
+	switch extension(name) {
 	case ".ts", ".mts", ".cts", ".tsx", ".jsx", ".json":
 		return false
 	}
@@ -102,8 +105,12 @@ func (u *Unit) locate(idx file.Idx) (*source, int) {
 	return u.parsed, offset
 }
 
-// Position is where the node at idx was written. The bundler's own helpers are in "<bundler>".
+// Position is where the node at idx was written. The program starts in its entry file, and the
+// bundler's own helpers are in "<bundler>".
 func (u *Unit) Position(idx file.Idx) Position {
+	if idx <= idxOf(0) {
+		return Position{File: u.File, Line: 1, Column: 1}
+	}
 	source, offset := u.locate(idx)
 	return source.position(offset)
 }

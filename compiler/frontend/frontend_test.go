@@ -82,7 +82,7 @@ func declarations(unit *Unit) (described []string) {
 
 func TestPositions(t *testing.T) {
 	const text = "\ufeff#!/usr/bin/env kiln\r\n\tmark(/é😀/, mark);\r\r\n'a\u2028'; mark()\n"
-	for _, name := range []string{"plain.js", "typed.ts", "dír with spaces/100%20 #1.ts"} {
+	for _, name := range []string{"plain.js", "typed.ts", "UPPER.TS", "dír with spaces/100%20 #1.ts"} {
 		t.Run(name, func(t *testing.T) {
 			unit := files{name: text}.load(t, name)
 			expect(t, []string{name + ":2:2", name + ":2:14", name + ":5:4"}, marks(unit))

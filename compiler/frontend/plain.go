@@ -27,7 +27,7 @@ func loadPlain(entry *source, options Options) (*Unit, need, error) {
 	// Old programs write "\033". It has one meaning, so only code that asks for strictness is refused.
 	allowOctal := !options.Script && !strings.Contains(entry.text, "use strict")
 	unit, needs, err := loadPlainAs(entry, options, allowOctal)
-	if options.Script || needs != needsNothing || strings.HasSuffix(entry.name, ".mjs") || err == nil && !usesOuterThis(unit.Program) {
+	if options.Script || needs != needsNothing || extension(entry.name) == ".mjs" || err == nil && !usesOuterThis(unit.Program) {
 		return unit, needs, err
 	}
 	script, _, _ := loadPlainAs(entry, Options{Script: true}, allowOctal)

@@ -50,7 +50,7 @@ func newSource(name, path string, data []byte) (*source, error) {
 			}
 		}
 	}
-	if strings.HasSuffix(name, ".txt") {
+	if extension(name) == ".txt" {
 		return s, nil
 	}
 	return s, s.checkNesting()

@@ -56,7 +56,7 @@ func (l *lowerer) call(e *ast.CallExpression, skip *ssa.Block) *ssa.Value {
 			return l.invoke(ssa.Construct, parent, newTarget, e.ArgumentList)
 		})
 	case *ast.DynamicImportExpression:
-		l.fail(callee.Idx, "import() is supported only with a literal name, in a module")
+		l.fail(e.LeftParenthesis, "import() is supported only with a literal name, in a module")
 	case *ast.DotExpression:
 		at = callee.Identifier.Idx
 	case *ast.Identifier:

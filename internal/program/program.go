@@ -36,7 +36,7 @@ func Load(path string, options compiler.Options) ([]byte, error) {
 
 // isImage knows an image under another name by its version, which has zeros that no source has.
 func isImage(path string, data []byte) bool {
-	return filepath.Ext(path) == imageExtension ||
+	return strings.EqualFold(filepath.Ext(path), imageExtension) ||
 		len(data) >= image.HeaderSize && bytes.HasPrefix(data, []byte(image.Magic)) && data[7] == 0
 }
 
