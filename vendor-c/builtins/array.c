@@ -288,28 +288,24 @@ KN_NATIVE(js_array_reduce) {
 }
 
 /* The first item before `end` that is `wanted` by SameValueZero, or `end`. */
-static const JSValue *find_array_item(JSContext *ctx, const JSValue *item, const JSValue *end,
-                                      JSValue wanted) {
-    if (kn_equals_by_identity(ctx, wanted)) {
+KN_INLINE const JSValue *find_array_item(JSContext *ctx, const JSValue *item, const JSValue *end,
+                                         JSValue wanted) {
+    if (wanted == kn_int(0) || kn_is_double(ctx, wanted)) {
+        /* Zero has two forms. */
+        while (item != end &&
+               ((JS_IsInt(*item) && *item != kn_int(0)) || !kn_same_value_zero(ctx, *item, wanted)))
+            item++;
+    } else if (kn_equals_by_identity(ctx, wanted)) {
         while (item != end && *item != wanted)
             item++;
-        return item;
-    }
-    /* Equal strings have the same length, and equal boxed numbers the same header. */
-    uint32_t count = kn_count(ctx, wanted);
-    uint32_t atom = kn_is_atom(ctx, wanted) ? KN_STRING_ATOM : 0;
-    for (; item != end && *item != wanted; item++) {
-        if (!JS_IsPtr(*item))
-            continue;
-        uint32_t header = kn_header(ctx, *item);
-        if (header >> 8 == count && !(header & (atom | 1)) &&
-            kn_same_value_zero(ctx, *item, wanted))
-            break;
+    } else {
+        while (item != end && *item != wanted && !kn_has_same_content(ctx, *item, wanted))
+            item++;
     }
     return item;
 }
 
-/* indexOf and includes. Zero has two forms, and the two disagree on NaN and on holes. */
+/* indexOf and includes. The two disagree on NaN and on holes. */
 KN_NATIVE_MAGIC(js_array_search) {
     JSValue wanted = argv[0];
     bool includes = magic == KN_SEARCH_INCLUDES;
@@ -319,21 +315,13 @@ KN_NATIVE_MAGIC(js_array_search) {
     uint32_t length = kn_array_length(ctx, *this_val), start;
     kn_array_position(ctx, &argv[1], length, 0, &start);
     const JSValue *items = kn_array_items(ctx, *this_val), *end = items + length;
-    const JSValue *found = items + start;
-    if (wanted == kn_int(0) || kn_is_double(ctx, wanted)) {
-        if (!includes && !kn_strictly_equal(ctx, wanted, wanted))
-            return kn_int(-1);
-        while (found != end && *found != wanted &&
-               !((*found == kn_int(0) || kn_is_double(ctx, *found)) &&
-                 kn_same_value_zero(ctx, *found, wanted)))
-            found++;
-    } else {
-        found = find_array_item(ctx, found, end, wanted);
-    }
+    const JSValue *found = find_array_item(ctx, items + start, end, wanted);
     kn_charge_elements(ctx, (uint32_t)(found - items) - start);
     if (includes)
         return JS_NewBool(found != end);
-    return kn_int(found != end ? (int32_t)(found - items) : -1);
+    if (found == end || (kn_is_double(ctx, wanted) && !kn_strictly_equal(ctx, wanted, wanted)))
+        return kn_int(-1);
+    return kn_int((int32_t)(found - items));
 }
 
 KN_NATIVE(js_array_join) {
@@ -396,6 +384,28 @@ KN_NATIVE(js_array_join) {
             kn_append_value(ctx, &builder, item);
     }
     return kn_builder_finish(ctx, &builder);
+}
+
+/* (object, index, end): an index below `end` such that no element lies after `index` and up to it.
+ * It crosses a long gap in a sparse array in the time that a look at every key takes. */
+KN_COLD KN_NATIVE(js_array_end_of_gap) {
+    if (kn_class_of(ctx, argv[0]) != JS_CLASS_SPARSE_ARRAY || ctx->indexed_prototypes ||
+        !kn_in_heap(ctx, argv[0]))
+        return argv[1];
+    const KnShape *shape = kn_shape(ctx, argv[0]);
+    uint32_t last = (uint32_t)kn_number_value(ctx, argv[1]), index;
+    uint32_t next = (uint32_t)kn_number_value(ctx, argv[2]);
+    for (uint32_t probes = shape->count / 4; probes > 0 && last < KN_INT_MAX; probes--, last++) {
+        if (last + 1 == next || kn_has(ctx, argv[0], kn_int((int32_t)last + 1)) == JS_TRUE)
+            return kn_int((int32_t)last);
+    }
+    for (uint32_t i = 0; i < shape->count; i++) {
+        KnKey key = kn_shape_keys(ctx, shape)[i];
+        if (key != KN_HOLE && kn_array_index(ctx, key, &index) && index > last && index < next)
+            next = index;
+    }
+    kn_charge(ctx, shape->count);
+    return JS_NewUint32(ctx, next - 1);
 }
 
 /* ---- For sort (library/array_sort.ts) ---- */

@@ -45,6 +45,19 @@ KN_INLINE bool kn_equals_by_identity(const JSContext *ctx, JSValue value) {
     return !JS_IsPtr(value) || (kn_header(ctx, value) & 1) || kn_is_symbol(ctx, value);
 }
 
+/* SameValue with a key that is not equal by identity, for a candidate that is not the key itself.
+ * Most fail without a call: equal cells have the same count, and atoms are unique. */
+KN_INLINE bool kn_has_same_content(const JSContext *ctx, JSValue candidate, JSValue key) {
+    if (!JS_IsPtr(candidate))
+        return false;
+    uint32_t left = kn_header(ctx, candidate), right = kn_header(ctx, key), both = left & right;
+    if ((left ^ right) >> 8 != 0 || (left & 1))
+        return false;
+    if (both & KN_STRING)
+        return !(both & KN_STRING_ATOM) && kn_strings_equal(ctx, candidate, key);
+    return kn_same_value(ctx, candidate, key);
+}
+
 /* kn_position_argument, without a call for the usual arguments. */
 KN_INLINE int kn_array_position(JSContext *ctx, JSValue *argument, uint32_t length, uint32_t absent,
                                 uint32_t *position) {

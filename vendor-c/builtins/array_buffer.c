@@ -116,7 +116,7 @@ JSValue JS_NewArrayBufferCopy(JSContext *ctx, const uint8_t *buf, size_t len) {
 /* ---- ArrayBuffer ---- */
 
 /* (length, prototype) */
-KN_NATIVE(js_buffer_new) {
+KN_COLD KN_NATIVE(js_buffer_new) {
     uint32_t length;
     if (kn_index_argument(ctx, &argv[0], &length) < 0)
         return JS_EXCEPTION;
@@ -134,7 +134,7 @@ KN_NATIVE(js_buffer_require_attached) {
 }
 
 /* (target, source, start, count), between buffers that are long enough. */
-KN_NATIVE(js_buffer_copy) {
+KN_COLD KN_NATIVE(js_buffer_copy) {
     uint32_t count = argv[3] >> 1;
     memcpy(kn_bytes(ctx, KN_CELL(KnArrayBuffer, argv[0])->data),
            kn_bytes(ctx, KN_CELL(KnArrayBuffer, argv[1])->data) + (argv[2] >> 1), count);
@@ -144,7 +144,7 @@ KN_NATIVE(js_buffer_copy) {
 
 /* A buffer keeps no list of its views, which would cost each of them RAM and time. They are found
  * in the heap instead, which has no gaps just after a collection. */
-KN_NATIVE(js_buffer_detach) {
+KN_COLD KN_NATIVE(js_buffer_detach) {
     JS_GC(ctx);
     JSValue data = KN_CELL(KnArrayBuffer, argv[0])->data;
     for (JSValue cell = ctx->heap_start + 1; cell < ctx->heap_top;

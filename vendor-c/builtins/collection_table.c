@@ -89,15 +89,6 @@ static uint32_t hash_by_content(JSContext *ctx, JSValue key) {
     return hash;
 }
 
-KN_INLINE bool has_same_content(JSContext *ctx, JSValue candidate, JSValue key) {
-    if (!JS_IsPtr(candidate))
-        return false;
-    uint32_t left = kn_header(ctx, candidate), right = kn_header(ctx, key);
-    const uint32_t atom = KN_STRING | KN_STRING_ATOM;
-    return left >> 8 == right >> 8 && (left & right & atom) != atom &&
-           kn_same_value_zero(ctx, candidate, key);
-}
-
 /* ---- The index ---- */
 
 KN_INLINE uint32_t home_slot(const CollectionIndex *index, uint32_t hash) {
@@ -159,7 +150,7 @@ static JSValue *find_entry(JSContext *ctx, JSValue collection, JSValue key, uint
     if (table.collection->index == JS_UNDEFINED) {
         JSValue *entry = table.entries;
         for (uint32_t left = table.used; left > 0; left--, entry += table.width) {
-            if (*entry == key || (by_content && has_same_content(ctx, *entry, key)))
+            if (*entry == key || (by_content && kn_has_same_content(ctx, *entry, key)))
                 return entry;
         }
         return NULL;
@@ -175,7 +166,7 @@ static JSValue *find_entry(JSContext *ctx, JSValue collection, JSValue key, uint
     for (uint32_t slot = home_slot(index, *hash); (held = read_slot(index, slot)) != 0;
          slot = (slot + 1) & mask) {
         JSValue *entry = table.entries + (held - 1) * table.width;
-        if (*entry == key || (by_content && has_same_content(ctx, *entry, key)))
+        if (*entry == key || (by_content && kn_has_same_content(ctx, *entry, key)))
             return entry;
     }
     return NULL;
@@ -290,7 +281,7 @@ static uint32_t count_live_entries(const Table *table) {
 
 /* Drops the holes, or with `clear` everything, and leaves room for half as many entries again.
  * Returns false, with nothing changed and nothing thrown, if the heap is too full. */
-static bool reshape_table(JSContext *ctx, JSValue collection, bool clear) {
+static KN_COLD bool reshape_table(JSContext *ctx, JSValue collection, bool clear) {
     Table table = open_table(ctx, collection);
     bool weak = kn_is_weak_class(kn_shape(ctx, collection)->class_id);
     uint32_t kept = clear ? 0 : weak ? count_live_entries(&table) : table.collection->size >> 1;

@@ -119,7 +119,7 @@ static int store_typed_elements(JSContext *ctx, const JSValue *target, uint32_t 
 /* ---- Creation ---- */
 
 /* (buffer, offset, length) */
-static JSValue new_typed_over_buffer(JSContext *ctx, int class_id, JSValue *argv) {
+static KN_COLD JSValue new_typed_over_buffer(JSContext *ctx, int class_id, JSValue *argv) {
     uint32_t shift = kn_typed_shift(class_id), misaligned = (1u << shift) - 1, offset, length = 0;
     bool to_end = argv[2] == JS_UNDEFINED;
     if (kn_index_argument(ctx, &argv[1], &offset) < 0)
@@ -164,7 +164,7 @@ KN_NATIVE_MAGIC(js_typed_constructor) {
     return argv[1];
 }
 
-KN_NATIVE(js_typed_abstract_constructor) {
+KN_COLD KN_NATIVE(js_typed_abstract_constructor) {
     return JS_ThrowTypeError(ctx, "TypedArray is an abstract class");
 }
 
@@ -183,6 +183,13 @@ static bool has_typed_species(JSContext *ctx, const JSValue *view) {
     KnProperty species;
     return kn_is_object(ctx, constructor) && kn_is_pristine(ctx, constructor) &&
            kn_get_own(ctx, constructor, KN_ROM(symbolSpecies), &species) == 0;
+}
+
+/* (exemplar, length): TypedArraySpeciesCreate. */
+KN_COLD KN_NATIVE(js_typed_create_like) {
+    if (!has_typed_species(ctx, &argv[0]))
+        return kn_fall_back(ctx, KN_ROM(createTypedOfSpecies));
+    return new_typed_array(ctx, kn_shape(ctx, argv[0])->class_id, argv[1] >> 1);
 }
 
 /* The length of a typed array that is not detached. */
@@ -210,7 +217,7 @@ KN_NATIVE(js_typed_subarray) {
                        (view->offset >> 1) + (start << kn_typed_shift(class_id)), end - start);
 }
 
-KN_NATIVE(js_typed_slice) {
+KN_COLD KN_NATIVE(js_typed_slice) {
     if (kn_require_typed(ctx, *this_val) < 0)
         return JS_EXCEPTION;
     if (kn_is_object(ctx, argv[0]) || kn_is_object(ctx, argv[1]) ||
@@ -243,7 +250,7 @@ KN_NATIVE(js_typed_set) {
                                                                                : JS_UNDEFINED;
 }
 
-KN_NATIVE(js_typed_fill) {
+KN_COLD KN_NATIVE(js_typed_fill) {
     int class_id = kn_require_typed(ctx, *this_val);
     if (class_id < 0)
         return JS_EXCEPTION;
@@ -268,7 +275,7 @@ KN_NATIVE(js_typed_fill) {
     return *this_val;
 }
 
-KN_NATIVE(js_typed_copy_within) {
+KN_COLD KN_NATIVE(js_typed_copy_within) {
     int class_id = kn_require_typed(ctx, *this_val);
     if (class_id < 0)
         return JS_EXCEPTION;
@@ -284,7 +291,7 @@ KN_NATIVE(js_typed_copy_within) {
     return *this_val;
 }
 
-KN_NATIVE(js_typed_reverse) {
+KN_COLD KN_NATIVE(js_typed_reverse) {
     int class_id = kn_require_typed(ctx, *this_val);
     if (class_id < 0)
         return JS_EXCEPTION;
@@ -335,7 +342,7 @@ KN_NATIVE_MAGIC(js_typed_search) {
 /* ---- Sorting without a comparator ---- */
 
 /* Recodes the elements so that their order is that of unsigned integers, or changes them back. */
-static void recode_for_sorting(uint8_t *bytes, int class_id, uint32_t length, bool back) {
+static KN_COLD void recode_for_sorting(uint8_t *bytes, int class_id, uint32_t length, bool back) {
     uint32_t shift = kn_typed_shift(class_id);
     bool floating = class_id == JS_CLASS_FLOAT32_ARRAY || class_id == JS_CLASS_FLOAT64_ARRAY;
     bool is_signed = class_id == JS_CLASS_INT8_ARRAY || class_id == JS_CLASS_INT16_ARRAY ||
@@ -372,7 +379,7 @@ static void sift_element_down(uint8_t *bytes, uint32_t shift, uint32_t root, uin
 }
 
 /* Heapsort needs no memory, and equal numbers cannot be told apart. */
-KN_NATIVE(js_typed_sort_numerically) {
+KN_COLD KN_NATIVE(js_typed_sort_numerically) {
     int class_id = kn_shape(ctx, argv[0])->class_id;
     uint32_t length = kn_typed_length(ctx, argv[0]), shift = kn_typed_shift(class_id);
     uint8_t *bytes = kn_typed_bytes(ctx, argv[0]);

@@ -136,8 +136,14 @@ int kn_make_sparse(JSContext *ctx, JSValue array) {
 /* Whether this many elements are worth their holes, given the share of the heap that they may use.
  */
 static bool stays_dense(const JSContext *ctx, JSValue array, uint32_t length, uint32_t share) {
-    return length <= KN_MAX_COUNT && (length <= kn_array_length(ctx, array) * 2 + 64 ||
-                                      length <= ctx->heap_size / share / sizeof(JSValue));
+    if (length > KN_MAX_COUNT)
+        return false;
+    uint32_t old = kn_array_length(ctx, array), present = 0;
+    if (length <= old + 64 || length <= ctx->heap_size / share / sizeof(JSValue))
+        return true;
+    for (const JSValue *items = kn_array_items(ctx, array); old > 0; old--)
+        present += items[old - 1] != KN_HOLE;
+    return length / 4 <= present;
 }
 
 int kn_add_element(JSContext *ctx, JSValue array, uint32_t index, JSValue value) {
@@ -206,7 +212,7 @@ int kn_set_array_length(JSContext *ctx, JSValue array, uint32_t length) {
             kn_array_truncate(ctx, array, length);
             return true;
         }
-        if (stays_dense(ctx, array, length, 2)) {
+        if (length <= array_capacity(ctx, array) || stays_dense(ctx, array, length, 2)) {
             if (kn_array_reserve(ctx, array, length) < 0)
                 return -1;
             KN_CELL(KnArray, array)->length = kn_int((int32_t)length);

@@ -273,15 +273,17 @@ static void finish_marking(Collector *gc) {
     }
 }
 
-/* Marks the values whose keys are marked. Returns whether there was a new one. */
-static bool mark_weak_values(Collector *gc) {
+/* Marks the values whose keys are marked. Returns whether there was a new one. One pass follows a
+ * whole chain of pairs that runs its way. */
+static bool mark_weak_values(Collector *gc, bool backwards) {
     bool progress = false;
     for (KnAddress address = gc->weak_pairs; address != 0;) {
         KnWeakPairs *pairs = kn_heap_pointer(gc->ctx, address);
-        JSValue *end = pairs->items + (pairs->header >> 8) * 2;
-        for (JSValue *pair = pairs->items; pair < end; pair += 2) {
+        for (uint32_t count = pairs->header >> 8, i = 0; i < count; i++) {
+            JSValue *pair = pairs->items + (backwards ? count - 1 - i : i) * 2;
             if (survives(gc, pair[0]) && !survives(gc, pair[1])) {
                 visit_one(gc, &pair[1]);
+                finish_marking(gc);
                 progress = true;
             }
         }
@@ -293,9 +295,9 @@ static bool mark_weak_values(Collector *gc) {
 static void mark_heap(Collector *gc) {
     JSContext *ctx = gc->ctx;
     visit_roots(gc);
-    do
-        finish_marking(gc);
-    while (mark_weak_values(gc));
+    finish_marking(gc);
+    for (bool backwards = false; mark_weak_values(gc, backwards);)
+        backwards = !backwards;
     if (ctx->atoms != JS_UNDEFINED) {
         JSValue *atoms = KN_CELL(KnBytes, ctx->atoms)->words;
         for (uint32_t i = kn_count(ctx, ctx->atoms); i-- > 0;) {

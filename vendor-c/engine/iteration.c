@@ -136,6 +136,9 @@ JSValue kn_iteration_next(JSContext *ctx, JSValue iterator, JSValue *cursor) {
 }
 
 JSValue kn_iteration_close(JSContext *ctx, JSValue iterator, JSValue quietly) {
+    /* Every array pattern ends here. No prototype has a `return` until one has an overlay. */
+    if (ctx->overlay_count == 0 && kn_is_plain_array(ctx, iterator))
+        return JS_UNDEFINED;
     int class_id = kn_class_of(ctx, iterator);
     if (class_id == JS_CLASS_GENERATOR &&
         kn_fields(ctx, iterator)[KN_GENERATOR_COROUTINE] == JS_UNDEFINED)

@@ -150,7 +150,16 @@ bool kn_strings_equal(const JSContext *ctx, JSValue left, JSValue right) {
         return true;
     if ((first ^ second) >> 8 != 0 || (first & second & KN_STRING_ATOM))
         return false;
-    return kn_compare_strings(ctx, left, right) == 0;
+    if ((first | second) & KN_STRING_WIDE)
+        return kn_compare_strings(ctx, left, right) == 0;
+    /* Names of one length tend to differ at the end. */
+    const uint8_t *start = kn_text(ctx, left).bytes, *byte = start + (first >> 8);
+    const uint8_t *other = kn_text(ctx, right).bytes + (first >> 8);
+    while (byte != start) {
+        if (*--byte != *--other)
+            return false;
+    }
+    return true;
 }
 
 uint32_t kn_hash_text(const KnText *text) {

@@ -59,7 +59,7 @@ export function arrayFrom(this: Value, items: Value, map: Value, thisArg: Value)
       $define(result, index, map === undefined ? item : $call(map, thisArg, item, index));
     }
   }
-  result.length = index;
+  if (custom) result.length = index;
   return result;
 }
 
@@ -195,9 +195,10 @@ export function arrayCopyWithin(this: Value, target: Value, start: Value, end: V
 // ---- Copying, with holes ----
 
 function copyPresent(target: Value, to: number, source: Value, from: number, count: number): void {
-  for (let i = 0; i < count; i++) {
-    const item = $element(source, from + i);
-    if (item !== $hole) $define(target, to + i, item);
+  for (let i = from, end = from + count; i < end; i++) {
+    const item = $element(source, i);
+    if (item === $hole) i = endOfGap(source, i, end);
+    else $define(target, i - from + to, item);
   }
 }
 

@@ -2,6 +2,7 @@
 // of the same names in builtins/ describe them.
 
 declare function createArrayLike(original: Value, length: number): Value;
+declare function endOfGap(object: Value, index: number, end: number): number;
 declare function copyIfPacked(value: Value): Value[] | undefined;
 declare function copyListFront(list: Value[], count: number): Value[];
 declare function copyToFront(target: Value[], source: Value[], start: number, count: number): void;
@@ -17,6 +18,7 @@ declare function detachBuffer(buffer: Value): void;
 declare function newDataView(buffer: Value, offset: number, length: number, prototype: Value): Value;
 /** The length of a typed array that is not detached. */
 declare function validateTyped(value: Value): number;
+declare function createTypedLike(exemplar: Value, length: number): Value;
 declare function sortNumerically(array: Value): Value;
 declare function reverseTyped(this: Value): Value;
 

@@ -69,7 +69,8 @@ function sortedElements(object: Value, length: number, compare: Value, skipHoles
     for (let i = 0; i < length; i++) {
       const item = skipHoles ? $element(object, i) : object[i];
       if (item === undefined) undefinedCount++;
-      else if (item !== $hole) $append(list, item);
+      else if (item === $hole) i = endOfGap(object, i, length);
+      else $append(list, item);
     }
   }
   sortList(list, compare ?? compareAsText);
@@ -86,7 +87,7 @@ export function arraySort(this: Value, compare: Value): Value {
   if (!overwriteElements(object, list)) {
     for (let i = 0; i < count; i++) object[i] = list[i];
   }
-  for (let i = count; i < length; i++) delete object[i];
+  for (let i = count; i < length; i = endOfGap(object, i, length) + 1) delete object[i];
   return object;
 }
 

@@ -192,7 +192,9 @@ export function arrayAt(this: Value, index: Value): Value {
 export function indexOfElement(object: Value, length: number, wanted: Value, from: Value): number {
   if (length === 0) return -1;
   for (let i = relativeIndex(from, length, 0); i < length; i++) {
-    if ($element(object, i) === wanted) return i;
+    const item = $element(object, i);
+    if (item === wanted) return i;
+    if (item === $hole) i = endOfGap(object, i, length);
   }
   return -1;
 }
@@ -231,6 +233,7 @@ export function includesElement(
   for (let i = relativeIndex(from, length, 0); i < length; i++) {
     const item = object[i];
     if (item === wanted || (item !== item && wanted !== wanted)) return true;
+    if (item === undefined) i = endOfGap(object, i, length);
   }
   return false;
 }

@@ -94,7 +94,9 @@ export function setConverted(object: Value, key: Key, value: Value): boolean {
 }
 
 export function defineConverted(object: Value, key: Key, flags: number, value: Value): boolean {
-  return defineOwn(object, key, flags, storedValue(object, value));
+  // A typed array has accepted the element already, even if the conversion detaches its buffer.
+  const accepted = $classOf(object) > JS_CLASS_SPARSE_ARRAY;
+  return defineOwn(object, key, flags, storedValue(object, value)) || accepted;
 }
 
 // ---- Calls ----

@@ -90,7 +90,7 @@ function requireSameContent(array: Value, exemplar: Value): Value {
   return array;
 }
 
-function createTypedLike(exemplar: Value, length: number): Value {
+export function createTypedOfSpecies(exemplar: Value, length: number): Value {
   return requireSameContent(createTyped(speciesOfTyped(exemplar), length), exemplar);
 }
 

@@ -105,6 +105,7 @@ static const JSPropDef js_library_private[] = {
     JS_PROP_ALIAS_DEF("arrayValues", "ArrayPrototype.values", 0),
     JS_PROP_ALIAS_DEF("originalArrayNext", "ArrayIteratorPrototype.next", 0),
     JS_CFUNC_DEF("createArrayLike", 2, js_array_create_like),
+    JS_CFUNC_DEF("endOfGap", 3, js_array_end_of_gap),
     JS_CFUNC_DEF("copyIfPacked", 1, js_array_copy_if_packed),
     JS_CFUNC_DEF("copyListFront", 2, js_array_copy_list_front),
     JS_CFUNC_DEF("copyToFront", 4, js_array_copy_to_front),

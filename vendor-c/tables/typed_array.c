@@ -183,6 +183,7 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("detachBuffer", 1, js_buffer_detach),
     JS_CFUNC_DEF("newDataView", 4, js_data_view_new),
     JS_CFUNC_DEF("validateTyped", 1, js_typed_validate),
+    JS_CFUNC_DEF("createTypedLike", 2, js_typed_create_like),
     JS_CFUNC_DEF("sortNumerically", 1, js_typed_sort_numerically),
     JS_PROP_ALIAS_DEF("typedValues", "TypedArrayPrototype.values", 0),
     JS_PROP_ALIAS_DEF("reverseTyped", "TypedArrayPrototype.reverse", 0),
