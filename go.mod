@@ -5,6 +5,7 @@ go 1.26.8
 require (
 	github.com/evanw/esbuild v0.28.2
 	github.com/google/go-cmp v0.7.0
+	github.com/google/pprof v0.0.0-20230207041349-798e818bf904
 	github.com/grafana/sobek v0.0.0-20261210140523-c6722e49b5a5
 	github.com/magefile/mage v1.17.2
 	github.com/rogpeppe/go-internal v1.16.0

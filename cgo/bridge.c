@@ -108,3 +108,36 @@ JSValue kiln_throw_interrupt(JSContext *ctx) {
 void kiln_report(JSContext *ctx, JSValue error) {
     JS_WriteError(ctx, error, write_report, JS_GetContextOpaque(ctx));
 }
+
+void kiln_report_string(JSContext *ctx, JSValue string) {
+    kn_write_string(ctx, string, write_report, JS_GetContextOpaque(ctx));
+}
+
+static void take_sample(JSContext *ctx, const uint32_t *positions, uint32_t count, JS_BOOL timed,
+                        uint32_t bytes) {
+    kilnSample(handle_of(ctx), (uint32_t *)positions, count, timed, bytes);
+}
+
+KilnProfiler *kiln_start_profile(JSContext *ctx, uint32_t byte_interval) {
+    KilnProfiler *profiled = malloc(sizeof *profiled);
+    if (!profiled)
+        return NULL;
+    *profiled = (KilnProfiler){hooks, {.byte_interval = byte_interval, .sample = take_sample}};
+    profiled->hooks.profiler = &profiled->profiler;
+    JS_SetHostHooks(ctx, &profiled->hooks);
+    return profiled;
+}
+
+void kiln_stop_profile(JSContext *ctx, KilnProfiler *profiler) {
+    JS_SetHostHooks(ctx, &hooks);
+    free(profiler);
+}
+
+static void count_cells(JSContext *ctx, const char *kind, size_t length, uint32_t count,
+                        uint32_t bytes) {
+    kilnCensus(handle_of(ctx), (char *)kind, length, count, bytes);
+}
+
+void kiln_take_census(JSContext *ctx) {
+    JS_TakeCensus(ctx, count_cells);
+}

@@ -3,6 +3,7 @@
 #define KILN_BRIDGE_H
 
 #include "kiln.h"
+#include "kiln_profile.h"
 
 /* In the order of Go's Kind. */
 typedef enum {
@@ -39,6 +40,17 @@ JSValue kiln_throw(JSContext *ctx, JSObjectClassEnum class_id, const char *text,
 JSValue kiln_throw_interrupt(JSContext *ctx);
 /* Writes a thrown value to the stream KILN_REPORT. */
 void kiln_report(JSContext *ctx, JSValue error);
+
+void kiln_report_string(JSContext *ctx, JSValue string);
+
+typedef struct {
+    JSHostHooks hooks;
+    JSProfiler profiler;
+} KilnProfiler;
+
+KilnProfiler *kiln_start_profile(JSContext *ctx, uint32_t byte_interval);
+void kiln_stop_profile(JSContext *ctx, KilnProfiler *profiler);
+void kiln_take_census(JSContext *ctx);
 
 enum {
     KILN_STDOUT,

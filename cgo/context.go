@@ -81,6 +81,7 @@ type Context struct {
 	closing bool
 	// suspended is the task that the engine holds, if any.
 	suspended *Task
+	profiler  *profiler
 
 	// report collects the text of a thrown value.
 	report []byte
@@ -140,6 +141,7 @@ func (c *Context) Close() {
 		c.fail(ErrClosed)
 		return
 	}
+	c.endProfile()
 	C.JS_FreeContext(c.js)
 	c.js = nil
 	C.free(c.buffer)

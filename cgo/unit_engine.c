@@ -27,6 +27,7 @@
 #include "../vendor-c/engine/operators.c"
 #include "../vendor-c/engine/own_keys.c"
 #include "../vendor-c/engine/own_property.c"
+#include "../vendor-c/engine/profile.c"
 #include "../vendor-c/engine/property.c"
 #include "../vendor-c/engine/reader.c"
 #include "../vendor-c/engine/run.c"

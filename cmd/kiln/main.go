@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("kiln {{.Version}}\n")
-	root.AddCommand(buildCommand(), forkCommand(), inspectCommand(), romgenCommand(), runCommand(), versionCommand())
+	root.AddCommand(buildCommand(), forkCommand(), inspectCommand(), profileCommand(), romgenCommand(), runCommand(), versionCommand())
 	markFailures(root)
 	return root
 }

@@ -46,8 +46,12 @@ func runCommand() *cobra.Command {
 		},
 	}
 	addCompilerFlags(command, &compile)
-	command.Flags().Var(&heap, "heap", "all the RAM that the engine uses for the app, such as 48k or 2m")
+	addHeapFlag(command, &heap)
 	command.Flags().StringVar(&target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
 	return command
+}
+
+func addHeapFlag(command *cobra.Command, heap *size.Bytes) {
+	command.Flags().Var(heap, "heap", "all the RAM that the engine uses for the app, such as 48k or 2m")
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Heap int
 	// Stdout and Stderr receive the program's output. Nil discards it.
 	Stdout, Stderr io.Writer
+	// Profile fills Stats.Profile, on the host. A run that fails or is cancelled has one too.
+	Profile bool
 }
 
 // Uncaught is an exception that ended the program, or the reason that its image was refused.
@@ -85,8 +87,17 @@ func onHost(ctx context.Context, image []byte, options Options, stats *Stats) er
 		return err
 	}
 	defer engine.Close()
+	if options.Profile {
+		if err := engine.StartProfile(); err != nil {
+			return err
+		}
+	}
 	exports, err := engine.Run(ctx, image)
 	stats.Time = time.Since(start)
+	if options.Profile {
+		// It fails only without a profile or within a run.
+		stats.Profile, _ = engine.StopProfile()
+	}
 	if thrown, ok := errors.AsType[*cgo.Exception](err); ok {
 		thrown.Value.Release()
 		err = &Uncaught{Text: thrown.Error(), OutOfMemory: thrown.OutOfMemory, Heap: stats.HeapBytes}

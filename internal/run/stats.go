@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/kiln/kiln/cgo"
 )
 
 // Stats are the figures of one run.
 type Stats struct {
+	// Profile is nil unless Options asked for it.
+	Profile   *cgo.Profile
 	Target    string
 	HeapBytes int
 	// LiveBytes is what a collection leaves of the heap at the end, the context included, but not

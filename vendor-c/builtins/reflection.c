@@ -21,5 +21,5 @@ KN_NATIVE(js_is_plain_name) {
 }
 
 KN_NATIVE(js_is_built_in) {
-    return JS_NewBool(JS_IsPtr(argv[0]) && argv[0] - ctx->rom_address < ctx->rom->word_count * 4);
+    return JS_NewBool(JS_IsPtr(argv[0]) && kn_in_rom(ctx, argv[0]));
 }

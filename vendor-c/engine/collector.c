@@ -4,6 +4,7 @@
  * bits before it, which a table with an entry for each bitmap word makes quick to count. References
  * are updated while all cells are still in place, and the runs of live words slide last. */
 #include "collector.h"
+#include "../include/kiln_profile.h"
 #include "cache.h"
 #include "image.h"
 #include "shape.h"
@@ -405,6 +406,10 @@ void kn_collect(JSContext *ctx, KnAddress new_start) {
     JSValue shapes = update_cells(&gc, new_start);
     slide_cells(&gc, new_start, top - new_start);
 
+#ifdef KILN_PROFILE
+    if (ctx->hooks && ctx->hooks->profiler)
+        ctx->hooks->profiler->counted_top += top - ctx->heap_top;
+#endif
     ctx->heap_start = new_start;
     ctx->heap_top = top;
     ctx->collections++;

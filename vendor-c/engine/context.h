@@ -177,6 +177,10 @@ KN_INLINE bool kn_in_heap(const JSContext *ctx, JSValue reference) {
     return reference - ctx->heap_start < ctx->heap_top - ctx->heap_start;
 }
 
+KN_INLINE bool kn_in_rom(const JSContext *ctx, KnAddress address) {
+    return address - ctx->rom_address < ctx->rom->word_count * sizeof(JSWord);
+}
+
 /* Gives outside memory an address. Returns 0 if the segment table is full. */
 KnAddress kn_map_memory(JSContext *ctx, const void *start, size_t size);
 

@@ -163,6 +163,9 @@ JSValue kn_interpret(JSContext *ctx, JSValue outcome);
 /* For the public API: runs ctx->pending, under C, if `outcome` is KN_TAIL_CALL. */
 JSValue kn_complete(JSContext *ctx, JSValue outcome);
 
+/* Runs before each instruction of a profiled context, with ctx->pc at its start (profile.c). */
+void kn_profile_instruction(JSContext *ctx);
+
 /* ---- error.c, trace.c ---- */
 
 /* kn_throw_about with the message as a string. */

@@ -161,6 +161,12 @@ JSValue kn_interpret(JSContext *ctx, JSValue result) {
 #undef INSTRUCTION_LABEL
     };
     const void *const *instructions = labels;
+#ifdef KILN_PROFILE
+    static const void *const profiled_labels[KN_OPCODE_COUNT] = {[0 ... KN_OPCODE_COUNT - 1] =
+                                                                     &&profile};
+    if (ctx->hooks && ctx->hooks->profiler)
+        instructions = profiled_labels;
+#endif
 #if !defined(__i386__) && !defined(__XTENSA__)
     /* Keeps the table in a register. A constant would be rebuilt at the end of every instruction.
      */
@@ -204,6 +210,13 @@ poll:
         goto unwind;
     budget = ctx->budget;
     NEXT(0);
+
+#ifdef KILN_PROFILE
+profile:
+    SAVE_STATE();
+    kn_profile_instruction(ctx);
+    goto *labels[*pc];
+#endif
 
 discard_result:
     budget = ctx->budget;

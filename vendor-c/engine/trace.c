@@ -1,10 +1,11 @@
 /* Stack traces. Throwing records only code addresses; the line tables are read when a trace is
  * shown. They are not verified, so every index in them is checked here. */
+#include "../include/kiln_profile.h"
 #include "image.h"
 
 /* Frames in ROM are not shown, but looking at them takes time. */
 #define MAX_INSPECTED_FRAMES 64
-#define MAX_INLINE_DEPTH 16
+#define MAX_INLINE_DEPTH 8
 
 uint32_t kn_record_trace(const JSContext *ctx, KnAddress *positions, uint32_t capacity,
                          bool skip_constructors) {
@@ -12,8 +13,7 @@ uint32_t kn_record_trace(const JSContext *ctx, KnAddress *positions, uint32_t ca
     KnAddress frame = ctx->frame, pc = ctx->pc;
     for (int i = 0; i < MAX_INSPECTED_FRAMES && frame != ctx->stack_base && count < capacity; i++) {
         const JSValue *registers = kn_frame(ctx, frame);
-        if (!(registers[KN_FRAME_LINK] & KN_LINK_STAGED) &&
-            pc - ctx->rom_address >= ctx->rom->word_count * 4) {
+        if (!(registers[KN_FRAME_LINK] & KN_LINK_STAGED) && !kn_in_rom(ctx, pc)) {
             const KnCode *code = kn_code_of(ctx, registers[KN_FRAME_CALLEE]);
             skip_constructors &= (kn_function_header(ctx, code)->flags & KN_FUNCTION_DERIVED) != 0;
             if (!skip_constructors)
@@ -99,6 +99,33 @@ static InlinedSite find_site(const JSContext *ctx, const KnLink *link, uint32_t 
     return site;
 }
 
+static JSValue image_string(const JSContext *ctx, const KnLink *link, uint32_t index) {
+    return index < link->string_count ? link->constants[index] : kn_empty_string(ctx);
+}
+
+uint32_t JS_DescribePosition(JSContext *ctx, uint32_t position, JSSourceFrame *frames,
+                             uint32_t capacity) {
+    const KnLink *link = kn_link_at(ctx, position);
+    if (!link)
+        return 0;
+    const KnCode *code = function_at(link, position);
+    uint32_t file, count = 0;
+    SourcePoint start = find_point(ctx, code, code->entry, &file);
+    SourcePoint point = find_point(ctx, code, position, &file);
+    while (count < capacity) {
+        InlinedSite site =
+            point.site == 0 ? (InlinedSite){.file = file} : find_site(ctx, link, point.site);
+        JSValue name = point.site == 0 ? code->name : image_string(ctx, link, site.name);
+        frames[count++] =
+            (JSSourceFrame){name, image_string(ctx, link, site.file), point.line, point.column,
+                            point.site == 0 && start.site == 0 ? start.line : 0};
+        if (site.call.line == 0)
+            break;
+        point = site.call;
+    }
+    return count;
+}
+
 /* ---- Text ---- */
 
 /* Either a builder or a function that takes UTF-8. */
@@ -128,40 +155,22 @@ static void emit_coordinate(JSContext *ctx, const TraceSink *sink, uint32_t numb
     emit_text(ctx, sink, digits);
 }
 
-static JSValue image_string(const JSContext *ctx, const KnLink *link, uint32_t index) {
-    return index < link->string_count ? link->constants[index] : kn_empty_string(ctx);
-}
-
-static void emit_frame(JSContext *ctx, const TraceSink *sink, JSValue name, JSValue file,
-                       SourcePoint point) {
-    bool named = kn_string_length(ctx, name) > 0;
-    emit_text(ctx, sink, "\n    at ");
-    emit_string(ctx, sink, name);
-    emit_text(ctx, sink, named ? " (" : "");
-    emit_string(ctx, sink, file);
-    if (point.line != 0) {
-        emit_coordinate(ctx, sink, point.line);
-        emit_coordinate(ctx, sink, point.column);
-    }
-    emit_text(ctx, sink, named ? ")" : "");
-}
-
 static void emit_position(JSContext *ctx, const TraceSink *sink, KnAddress position) {
-    const KnLink *link = kn_link_at(ctx, position);
-    if (!link)
-        return;
-    const KnCode *code = function_at(link, position);
-    uint32_t file;
-    SourcePoint point = find_point(ctx, code, position, &file);
-    for (int depth = 0; point.site != 0 && depth < MAX_INLINE_DEPTH; depth++) {
-        InlinedSite site = find_site(ctx, link, point.site);
-        emit_frame(ctx, sink, image_string(ctx, link, site.name),
-                   image_string(ctx, link, site.file), point);
-        if (site.call.line == 0)
-            return;
-        point = site.call;
+    JSSourceFrame frames[MAX_INLINE_DEPTH];
+    const JSSourceFrame *end =
+        frames + JS_DescribePosition(ctx, position, frames, MAX_INLINE_DEPTH);
+    for (const JSSourceFrame *frame = frames; frame < end; frame++) {
+        bool named = kn_string_length(ctx, frame->function) > 0;
+        emit_text(ctx, sink, "\n    at ");
+        emit_string(ctx, sink, frame->function);
+        emit_text(ctx, sink, named ? " (" : "");
+        emit_string(ctx, sink, frame->file);
+        if (frame->line != 0) {
+            emit_coordinate(ctx, sink, frame->line);
+            emit_coordinate(ctx, sink, frame->column);
+        }
+        emit_text(ctx, sink, named ? ")" : "");
     }
-    emit_frame(ctx, sink, code->name, image_string(ctx, link, file), point);
 }
 
 KN_COLD void kn_write_trace(JSContext *ctx, const KnAddress *positions, uint32_t count,

@@ -15,6 +15,7 @@ extern "C" {
 
 typedef struct JSContext JSContext;
 typedef struct JSSTDLibraryDef JSSTDLibraryDef;
+typedef struct JSProfiler JSProfiler;
 
 /* Low bits: x0 is a 31-bit integer, 01 a reference, 11 one of the constants below. */
 typedef uint32_t JSValue;
@@ -140,6 +141,8 @@ typedef struct {
     JSValue (*compile)(JSContext *ctx, JSValue source);
     /* The body of every function made by JS_NewCFunctionParams(ctx, JS_CFUNCTION_host, params). */
     JSValue (*call)(JSContext *ctx, JSValue *this_val, int argc, JSValue *argv, JSValue params);
+    /* See kiln_profile.h. */
+    JSProfiler *profiler;
 } JSHostHooks;
 
 /* The table must outlive the context. */
