@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,8 +25,41 @@ const (
 // or QEMU.
 var ErrMissingTools = errors.New("the rv32 target needs tools that are not installed")
 
-// coldUnits are compiled for size: no program's inner loop runs through them.
-var coldUnits = map[string]bool{}
+// Most of the library is compiled with -Os, which costs it little speed. These are the exceptions,
+// as patterns for paths in vendor-c without their ".c".
+var (
+	// hotUnits have the paths that every program runs, and inner loops that -Os makes slower.
+	hotUnits = []string{
+		"engine/interpreter", "engine/instruction", "engine/call", "engine/cache", "engine/property",
+		"engine/shape", "engine/float", "engine/text", "engine/collector", "engine/array",
+		"builtins/regexp_match",
+	}
+	// coldUnits run rarely, or do much work in each call, so they also share their functions'
+	// prologues, for about ten instructions a call.
+	coldUnits = []string{
+		"engine/api", "engine/error", "engine/liveness", "engine/trace", "engine/own_keys",
+		"builtins/array_buffer", "builtins/bigint*", "builtins/boolean", "builtins/console",
+		"builtins/date*", "builtins/internal_methods", "builtins/math_transcendental",
+		"builtins/number", "builtins/number_format", "builtins/object", "builtins/reflection",
+		"builtins/regexp_compile", "builtins/regexp_emit", "builtins/regexp_optimize",
+		"builtins/regexp_parse", "builtins/regexp_set", "builtins/string_normalize",
+		"builtins/symbol", "builtins/uri",
+	}
+)
+
+func optimisation(unit string) []string {
+	matches := func(pattern string) bool {
+		matched, _ := path.Match(pattern+".c", unit)
+		return matched
+	}
+	switch {
+	case slices.ContainsFunc(hotUnits, matches):
+		return []string{"-O2"}
+	case slices.ContainsFunc(coldUnits, matches):
+		return []string{"-Os", "-msave-restore"}
+	}
+	return []string{"-Os"}
+}
 
 // CheckTools returns an error that names the Debian packages which are missing, if any are.
 func CheckTools() error {
@@ -78,11 +112,7 @@ func firmwareProgram() cbuild.Program {
 		{Path: "ports/rv32/firmware/main.c", Flags: forSize},
 	}
 	for _, name := range vendorc.Units() {
-		unit := cbuild.Unit{Path: path.Join("vendor-c", name)}
-		if coldUnits[name] {
-			unit.Flags = forSize
-		}
-		units = append(units, unit)
+		units = append(units, cbuild.Unit{Path: path.Join("vendor-c", name), Flags: optimisation(name)})
 	}
 	return cbuild.Program{
 		Name:     "rv32",
@@ -91,7 +121,7 @@ func firmwareProgram() cbuild.Program {
 		Units:    units,
 		Flags: []string{
 			"--specs=picolibc.specs", "--picolibc-buildtype=release", "-march=rv32imc", "-mabi=ilp32",
-			"-std=gnu11", "-O2", "-g1", "-ffunction-sections", "-fdata-sections", "-Ivendor-c/include",
+			"-std=gnu11", "-g1", "-malign-data=natural", "-ffunction-sections", "-fdata-sections", "-Ivendor-c/include",
 		},
 		LinkFlags: []string{
 			// Debian has no rv32imc libraries, and would give the uncompressed rv32im ones. What is
