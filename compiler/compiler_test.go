@@ -57,7 +57,6 @@ func disassemble(t *testing.T, img *image.Image) string {
 
 func TestRefusals(t *testing.T) {
 	for _, test := range []struct{ source, want string }{
-		{"let x;\n  eval('x')", "test.js:2:3: error: direct eval is not supported"},
 		{"with ({}) {}", "test.js:1:1"},
 		{"function f(" + repeat(256, "p@,") + ") {}", "at most 255 parameters"},
 		{strings.Repeat("for (;;) ", 300) + ";", "nested more than 256 deep"},
@@ -70,6 +69,13 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestDirectEvalThrowsWhenItRuns(t *testing.T) {
+	got := output(t, "if (globalThis.never) eval('1'); console.log('ran'); eval('2')", compiler.Options{})
+	if want := "ran\nEvalError: direct eval is not supported"; !strings.HasPrefix(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestScripts(t *testing.T) {
 	const source = `var v = 1; let l = 2; function f() {}
 		const own = (name) => Object.getOwnPropertyDescriptor(globalThis, name)?.configurable;
@@ -78,7 +84,7 @@ func TestScripts(t *testing.T) {
 		prefix, want string
 		options      compiler.Options
 	}{
-		{"", "undefined undefined undefined false\n", compiler.Options{}},
+		{"export {};", "undefined undefined undefined false\n", compiler.Options{}},
 		{"", "false false undefined true\n", compiler.Options{Script: true}},
 		{"", "true true undefined true\n", compiler.Options{Eval: true}},
 		{"'use strict';", "undefined undefined undefined true\n", compiler.Options{Eval: true}},

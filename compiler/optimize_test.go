@@ -34,6 +34,8 @@ func TestOptimizations(t *testing.T) {
 		{"loops need no moves", "x.f = (a) => { for (let i = 0; i < 9; ) a[i++] = 1 }", "JUMP_IF_LESS_K", "MOVE TO_NUMERIC JUMP_IF_NOT"},
 		{"strings are joined at once", "x.f = (a) => '<' + a + '>' + a", "CONCAT", ""},
 		{"arguments stay an array", "x.f = function () { return arguments.length }", "GET_LENGTH", "makeArguments"},
+		{"literals dissolve", "const pair = (a) => ({a, b: 2}); x.f = (a) => { const p = pair(a); return p.a + p.b }", "ADD_I", "OBJECT"},
+		{"switches search", "x.f = (a) => { switch (a) {" + repeat(20, "case @: return 'a@';") + "} }", "LESS_K", ""},
 		{"fractions are unboxed", "x.f = (n) => { let v = 1; while (n--) v = v * 0.9 + 0.1; return v }", "FLOAT_MUL", ""},
 		{"integers are not", "x.f = (n) => { let v = 1; while (n--) v = (v * 3 + 1) & 255; return v }", "MUL_K", "FLOAT WORD"},
 		{"hashes are", "x.f = (v) => { v |= 0; v ^= v << 13; v ^= v >>> 17; return v ^ (v << 5) }", "WORD_XOR", ""},

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/compiler/isa"
 	"github.com/kiln/kiln/compiler/ssa"
@@ -135,7 +137,11 @@ func (l *lowerer) arrive(m *merge, values ...*ssa.Value) {
 func (l *lowerer) join(m *merge, values ...*ssa.Value) *ssa.Value {
 	l.arrive(m, values...)
 	l.start(m.block)
-	return m.phis[0]
+	first := m.phis[0]
+	if len(first.Args) > 0 && !slices.ContainsFunc(first.Args, func(v *ssa.Value) bool { return v.Type != ssa.Boolean }) {
+		first.Type = ssa.Boolean
+	}
+	return first
 }
 
 // choose gives the result of one function or the other.

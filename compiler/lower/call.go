@@ -65,7 +65,12 @@ func (l *lowerer) call(e *ast.CallExpression, skip *ssa.Block) *ssa.Value {
 			break
 		}
 		if callee.Name == "eval" {
-			l.fail(at, "direct eval is not supported; (0, eval)(code) runs code in the global scope")
+			// Not a build error, because packages have calls that never run.
+			l.offset = at
+			class := l.identifier(&ast.Identifier{Name: "EvalError", Idx: at})
+			message := ssa.StringValue("direct eval is not supported; (0, eval)(code) runs code in the global scope")
+			l.end(ssa.Throw, l.emit(ssa.Construct, class, class, message))
+			return ssa.UndefinedValue
 		}
 		if result := l.intrinsic(callee, e.ArgumentList); result != nil {
 			return result

@@ -170,7 +170,12 @@ func (l *lowerer) binary(e *ast.BinaryExpression) *ssa.Value {
 		if l.shortCircuit(step.Operator, value) != nil {
 			m := l.newMerge(1)
 			for ; len(spine) > 0 && spine[0].Operator == step.Operator; spine = spine[1:] {
-				l.when(l.shortCircuit(step.Operator, value), func() { l.arrive(m, value) })
+				kept := value
+				if value.Type == ssa.Boolean && step.Operator != token.COALESCE {
+					// The test settles it, so the boolean itself need never be made.
+					kept = ssa.BoolValue(step.Operator == token.LOGICAL_OR)
+				}
+				l.when(l.shortCircuit(step.Operator, value), func() { l.arrive(m, kept) })
 				value = l.expression(spine[0].Right)
 			}
 			value = l.join(m, value)

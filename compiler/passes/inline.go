@@ -12,11 +12,11 @@ import (
 const (
 	inlineRounds = 4
 	// A function is inlined only up to these sizes, the second if it has just one use.
-	inlineSize     = 24
-	inlineOnceSize = 48
+	inlineSize     = 32
+	inlineOnceSize = 64
 	// A program may grow by this fraction, and this many values more. The library may not grow.
-	inlineGrowth    = 0.2
-	inlineAllowance = 40
+	inlineGrowth    = 0.25
+	inlineAllowance = 120
 	// siteCost stands for the record that keeps the call in stack traces.
 	siteCost = 1
 )

@@ -40,6 +40,7 @@ var table = []pass{
 	// Before inlining hides which function a constructor hands its instance to.
 	{"slots", guessInstanceSlots, false},
 	{"inline", inlineCalls, false},
+	{"literals", dissolveLiterals, false},
 	// After inlining, which removes calls and so captures.
 	{"functions", useFunctionConstants, false},
 	{"unused", removeUnusedVariables, false},
@@ -55,6 +56,7 @@ var table = []pass{
 	{"promote", promoteVariables, true},
 	{"redundant", each(removeRedundancy), false},
 	{"simplify", simplifyAll, false},
+	{"switches", each(searchSwitches), false},
 	{"concat", joinAdditions, false},
 	{"unbox", each(unbox), false},
 	// Unboxing converts a value at each of its uses.

@@ -181,8 +181,12 @@ func (g *generator) statement() string {
 	case 6:
 		return fmt.Sprintf("try {\n%s} finally {\n%s}", g.block(), g.block())
 	case 7:
-		return fmt.Sprintf("switch (%s) {\ncase 0: %s\ndefault: %s break;\ncase %s: {\n%s}\n}",
-			g.expression(1), g.simpleStatement(), g.simpleStatement(), g.expression(0), g.block())
+		var cases strings.Builder
+		for range g.random.IntN(3) * 7 {
+			fmt.Fprintf(&cases, "case %d: %s", g.random.IntN(200)%(3+g.random.IntN(200))-2, g.pick("", "break;\n", g.assignment(0)+"; break;\n"))
+		}
+		return fmt.Sprintf("switch (%s) {\n%scase 0: %s\ndefault: %s break;\ncase %s: {\n%s}\n}",
+			g.expression(1), &cases, g.simpleStatement(), g.simpleStatement(), g.expression(0), g.block())
 	case 8:
 		return fmt.Sprintf("later.push(function %s);", g.function(false))
 	}
