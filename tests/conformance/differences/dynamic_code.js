@@ -15,7 +15,7 @@ for (const parts of [
   ["with ({}) {}"],
   ["/*", "*/) {"],
   ["}), (function () {"],
-  ["eval('1')"],
 ]) {
   console.log(attempt(() => new Function(...parts)).split(":")[0]);
 }
+console.log(attempt(() => eval("local")).split(":")[0]);
