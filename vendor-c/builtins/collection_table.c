@@ -10,6 +10,8 @@
 #include "collection.h"
 
 #define LINEAR_ENTRIES 8
+/* With room for half as many again, a Map's entries still fit one cell. */
+#define MAX_ENTRIES 5000000
 #define NARROW_SLOT_LIMIT 0x10000
 
 /* Serial numbers alternate between two ranges of this size, so that they never overflow. */
@@ -279,16 +281,19 @@ static uint32_t count_live_entries(const Table *table) {
     return count;
 }
 
+static uint32_t capacity_for(uint32_t entries) {
+    if (entries < LINEAR_ENTRIES)
+        return entries < LINEAR_ENTRIES / 2 ? LINEAR_ENTRIES / 2 : LINEAR_ENTRIES;
+    return entries + entries / 2;
+}
+
 /* Drops the holes, or with `clear` everything, and leaves room for half as many entries again.
  * Returns false, with nothing changed and nothing thrown, if the heap is too full. */
 static KN_COLD bool reshape_table(JSContext *ctx, JSValue collection, bool clear) {
     Table table = open_table(ctx, collection);
     bool weak = kn_is_weak_class(kn_shape(ctx, collection)->class_id);
     uint32_t kept = clear ? 0 : weak ? count_live_entries(&table) : table.collection->size >> 1;
-    uint32_t capacity = clear                   ? 0
-                        : kept < 4              ? 4
-                        : kept < LINEAR_ENTRIES ? LINEAR_ENTRIES
-                                                : kept + kept / 2;
+    uint32_t capacity = clear ? 0 : capacity_for(kept);
     uint32_t count = capacity << capacity_shift(ctx, collection), bits = 4;
     while (1u << bits < capacity + capacity / 3)
         bits++;
@@ -302,8 +307,6 @@ static KN_COLD bool reshape_table(JSContext *ctx, JSValue collection, bool clear
     uint32_t entry_bytes = (1 + weak + capacity * table.width) * sizeof(JSValue);
     uint32_t bytes = (grows ? entry_bytes : 0) + (new_index ? index_bytes(bits) : 0) +
                      (renumbers ? numbering_bytes(kept) + numbering_bytes(0) : 0);
-    if (count > KN_MAX_COUNT / 2)
-        return false;
     if (!kn_has_room(ctx, bytes)) {
         KN_KEEP(&collection);
         if (!kn_make_room(ctx, bytes))
@@ -353,12 +356,24 @@ static KN_COLD bool reshape_table(JSContext *ctx, JSValue collection, bool clear
 
 /* ---- Changes ---- */
 
+/* Counts, because the keys of a weak collection may have gone. */
+static KN_COLD bool is_at_limit(JSContext *ctx, JSValue collection) {
+    Table table = open_table(ctx, collection);
+    table.collection->size = kn_int((int32_t)count_live_entries(&table));
+    return table.collection->size >= kn_int(MAX_ENTRIES);
+}
+
 JSValue *kn_collection_add(JSContext *ctx, const JSValue *collection, JSValue *key) {
     *key = normal_key(ctx, *key);
     uint32_t hash = 0;
     JSValue *entry = find_entry(ctx, *collection, *key, &hash);
     if (entry)
         return entry;
+    if (KN_UNLIKELY(KN_CELL(KnCollection, *collection)->size >= kn_int(MAX_ENTRIES)) &&
+        is_at_limit(ctx, *collection)) {
+        JS_ThrowRangeError(ctx, "a collection can have at most %d entries", MAX_ENTRIES);
+        return NULL;
+    }
     if (KN_CELL(KnCollection, *collection)->used >> 1 == table_capacity(ctx, *collection)) {
         if (!reshape_table(ctx, *collection, false)) {
             JS_ThrowOutOfMemory(ctx);

@@ -53,7 +53,9 @@ int kn_array_reserve(JSContext *ctx, JSValue array, uint32_t capacity) {
         return 0;
     /* Growth by a share of the size keeps appending linear. */
     uint32_t amortised = old + old / 2 + 3;
-    if (capacity < amortised && amortised <= KN_MAX_COUNT)
+    if (amortised > KN_MAX_COUNT)
+        amortised = KN_MAX_COUNT;
+    if (capacity < amortised)
         capacity = amortised;
     return resize_elements(ctx, array, capacity);
 }
