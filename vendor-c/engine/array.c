@@ -131,8 +131,38 @@ int kn_make_sparse(JSContext *ctx, JSValue array) {
         kn_shape(ctx, sparse)->flags |= KN_SHAPE_WATCHED;
         kn_cache_clear(ctx);
     }
-    kn_copy_values(KN_CELL(JSValue, array), KN_CELL(JSValue, sparse), 2);
+    kn_copy_values(KN_CELL(JSValue, array), KN_CELL(JSValue, sparse),
+                   sizeof(KnArray) / sizeof(JSValue));
     return 0;
+}
+
+void kn_consider_dense(JSContext *ctx, JSValue array) {
+    const KnShape *shape = kn_shape(ctx, array);
+    JSValue length = *kn_slot(ctx, array, shape, 0);
+    uint32_t count = shape->count, capacity = length >> 1;
+    /* Looking only when the count doubles keeps adding linear. */
+    if (count < 16 || (count & (count - 1)) != 0 || !JS_IsInt(length) || capacity / 4 > count ||
+        capacity > KN_MAX_COUNT || shape->flags != (KN_SHAPE_OWNED | KN_SHAPE_SPILLED) ||
+        shape->prototype != KN_ROM(ArrayPrototype) ||
+        kn_shape_attributes(ctx, shape)[0] != KN_WRITABLE)
+        return;
+    for (uint32_t i = 1; i < count; i++) {
+        KnKey key = kn_shape_keys(ctx, shape)[i];
+        if (key != KN_HOLE && (!JS_IsInt(key) || kn_shape_attributes(ctx, shape)[i] != KN_PLAIN))
+            return;
+    }
+    KN_KEEP(&array);
+    if (!kn_has_room(ctx, kn_array_size(capacity)) && !kn_make_room(ctx, kn_array_size(capacity)))
+        return;
+    JSValue dense = kn_new_array(ctx, capacity);
+    shape = kn_shape(ctx, array);
+    for (uint32_t i = 1; i < count; i++) {
+        KnKey key = kn_shape_keys(ctx, shape)[i];
+        if (key != KN_HOLE)
+            kn_array_items(ctx, dense)[key >> 1] = *kn_slot(ctx, array, shape, i);
+    }
+    KN_CELL(KnArray, dense)->length = length;
+    *KN_CELL(KnArray, array) = *KN_CELL(KnArray, dense);
 }
 
 /* Whether this many elements are worth their holes, given the share of the heap that they may use.

@@ -5,7 +5,7 @@
 
 #define MIN_CACHE_ENTRIES 4
 #define MAX_CACHE_ENTRIES 4096
-#define MAX_SHAPE_BUCKETS 8192
+#define MAX_SHAPE_BUCKETS 65536
 #define MEMO_WAYS 4
 
 typedef struct KN_ALIASED {
@@ -60,8 +60,7 @@ void kn_reset_scratch(JSContext *ctx) {
     ctx->bucket_mask = (uint16_t)(shape_bucket_count(ctx->heap_size) - 1);
     kn_cache_clear(ctx);
     JSValue *end = kn_shape_buckets(ctx) + ctx->bucket_mask + 1;
-    for (JSValue *word = (JSValue *)memos(ctx); word < end; word++)
-        *word = 0;
+    memset(memos(ctx), 0, (size_t)((char *)end - (char *)memos(ctx)));
 }
 
 void kn_cache_store(JSContext *ctx, JSValue shape, KnKey key, KnCacheUse use, int32_t place,

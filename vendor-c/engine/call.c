@@ -261,7 +261,7 @@ static JSValue dispatch_call(JSContext *ctx, StagedCall *call) {
         return call_native(ctx, call);
     if (kn_is_callable(ctx, callee))
         return call_through(ctx, KN_ROM(callProxy), call, JS_UNDEFINED);
-    return kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "% is not a function", callee);
+    return kn_throw_uncallable(ctx, callee);
 }
 
 /* What staging and enter_closure would do, in one step, if that needs no collection. */

@@ -2,7 +2,8 @@
 #include "value.h"
 
 const uint8_t kn_class_fields[JS_CLASS_USER] = {
-    [JS_CLASS_ARRAY] = 2,
+    /* A sparse array keeps the room, in case it becomes dense again. */
+    [JS_CLASS_ARRAY... JS_CLASS_SPARSE_ARRAY] = 2,
     [JS_CLASS_CLOSURE] = 1,
     [JS_CLASS_C_FUNCTION] = 2,
     [JS_CLASS_BOUND_FUNCTION] = 3,

@@ -171,6 +171,8 @@ void kn_profile_instruction(JSContext *ctx);
 /* kn_throw_about with the message as a string. */
 JSValue kn_throw_described(JSContext *ctx, int class_id, JSValue message, JSValue subject,
                            bool quoted);
+/* For a staged call. Names the property or global that the callee came from, if that is certain. */
+JSValue kn_throw_uncallable(JSContext *ctx, JSValue callee);
 /* Throws KN_OUT_OF_MEMORY, KN_STACK_OVERFLOW or KN_INTERRUPTED, without allocating. */
 JSValue kn_throw_fault(JSContext *ctx, JSValue fault);
 /* Stores the positions of the innermost frames outside ROM, and returns how many. */

@@ -140,6 +140,8 @@ static KN_NOINLINE int add_to_array(JSContext *ctx, JSValue array, KnKey key, ui
     if (JS_IsException(length) || !kn_store_new(ctx, holder, key, value, attributes))
         return -1;
     *kn_slot(ctx, holder, kn_shape(ctx, holder), 0) = length;
+    if (holder == array)
+        kn_consider_dense(ctx, array);
     return true;
 }
 

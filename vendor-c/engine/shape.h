@@ -106,6 +106,8 @@ int kn_set_typed(JSContext *ctx, JSValue array, KnKey key, JSValue primitive);
 /* ---- array.c: these return -1 after throwing ---- */
 
 int kn_make_sparse(JSContext *ctx, JSValue array);
+/* Makes a sparse array in the heap dense, if it has filled up and there is room. Never throws. */
+void kn_consider_dense(JSContext *ctx, JSValue array);
 /* Stores an absent element of a dense array, or returns 0 after making the array sparse. */
 int kn_add_element(JSContext *ctx, JSValue array, uint32_t index, JSValue value);
 /* Returns whether every element beyond the length could be deleted. */

@@ -26,3 +26,8 @@ sparse.name = "s";
 console.log(sparse.length, Object.keys(sparse).join());
 sparse.length = 1;
 console.log(sparse.length, Object.keys(sparse).join(), Array.isArray(sparse));
+
+// An array that is filled from its far end starts sparse, and ends dense.
+const backwards = [];
+for (let i = 2999; i >= 0; i--) if (i !== 2990) backwards[i] = i;
+console.log(backwards.length, 2990 in backwards, backwards.reduce((sum, item) => sum + item));
