@@ -56,16 +56,24 @@ static void compile_pack(KnRegExpCompiler *compiler) {
 
 /* Guesses the room that a pattern needs. A long class makes much set and little code. */
 static void compile_estimate(KnText source, uint32_t capacity[KN_RE_AREA_COUNT]) {
-    uint32_t classes = 0, inside = 0;
+    uint32_t classes = 0, ranges = 0, outside = 0, previous = 0;
     bool in_class = false;
     for (uint32_t i = 0; i < source.length; i++) {
         uint32_t unit = kn_text_at(source, i);
-        classes += unit == '[';
-        in_class = unit == '[' || (in_class && unit != ']');
-        inside += in_class;
+        if (unit == '\\' && i + 1 < source.length) {
+            unit = kn_text_at(source, ++i) == 'u' ? 256 : 0;
+        } else if (unit == '[' || unit == ']') {
+            classes += unit == '[' && !in_class;
+            in_class = unit == '[';
+        }
+        ranges += in_class && unit > 255 && !kn_is_trail_surrogate(unit) && previous != '-';
+        outside += !in_class;
+        previous = unit;
     }
-    capacity[KN_RE_SETS_AREA] = 36 + (classes < 4 ? classes : 4) * 9 + inside / 6;
-    capacity[KN_RE_CODE_AREA] = 8 + classes + source.length - inside;
+    /* Classes are often repeated, and equal ones are stored once. */
+    capacity[KN_RE_SETS_AREA] =
+        36 + (classes < 4 ? classes : 4) * 9 + (ranges < 1024 ? ranges : 1024) * 2;
+    capacity[KN_RE_CODE_AREA] = 8 + classes + outside + outside / 4;
     capacity[KN_RE_NAMES_AREA] = 0;
     capacity[KN_RE_GROUPS_AREA] = 16;
 }
@@ -103,6 +111,6 @@ KN_COLD JSValue kn_regexp_compile(JSContext *ctx, JSValue source, uint32_t flags
         }
         if (compiler.full_area == KN_RE_AREA_COUNT)
             return compile_throw(ctx, &compiler);
-        capacity[compiler.full_area] += capacity[compiler.full_area] / 2 + 24;
+        capacity[compiler.full_area] += capacity[compiler.full_area] + 16;
     }
 }

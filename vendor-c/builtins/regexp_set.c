@@ -98,6 +98,36 @@ KnCharacterSet *kn_re_begin_set(KnRegExpCompiler *compiler) {
     return set;
 }
 
+/* Sorts the ranges, which were added in any order, and joins those that touch. */
+static void set_tidy_ranges(KnRegExpCompiler *compiler, KnCharacterSet *set) {
+    uint32_t count = set->range_count, kept = 0;
+    /* Shell's sort. Odd gaps make even and odd places meet before the last pass. */
+    for (uint32_t gap = count; gap > 1;) {
+        gap = gap / 3 | 1;
+        for (uint32_t i = gap; i < count; i++) {
+            uint32_t low = set->ranges[i][0], high = set->ranges[i][1], place = i;
+            for (; place >= gap && set->ranges[place - gap][0] > low; place -= gap) {
+                set->ranges[place][0] = set->ranges[place - gap][0];
+                set->ranges[place][1] = set->ranges[place - gap][1];
+            }
+            set->ranges[place][0] = low;
+            set->ranges[place][1] = high;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t low = set->ranges[i][0], high = set->ranges[i][1];
+        if (kept == 0 || low > set->ranges[kept - 1][1] + 1) {
+            set->ranges[kept][0] = low;
+            set->ranges[kept++][1] = high;
+        } else if (high > set->ranges[kept - 1][1]) {
+            set->ranges[kept - 1][1] = high;
+        }
+    }
+    set->range_count = (uint16_t)kept;
+    if (kept > SET_MAX_RANGES)
+        kn_re_fail(compiler, "a class has more than 4096 ranges");
+}
+
 KN_COLD void kn_re_add_range(KnRegExpCompiler *compiler, KnCharacterSet *set, uint32_t low,
                              uint32_t high) {
     if (compiler->error)
@@ -105,23 +135,13 @@ KN_COLD void kn_re_add_range(KnRegExpCompiler *compiler, KnCharacterSet *set, ui
     kn_bitmap_add(set->bits, low, high);
     if (high < 256)
         return;
-    if (low < 256)
-        low = 256;
-    /* The new range takes the place of those that it touches, which are from `first` to `after`. */
-    uint32_t count = set->range_count, first = set_find_range(set, low - 1), after = first;
-    for (; after < count && set->ranges[after][0] <= high + 1; after++) {
-        low = set->ranges[after][0] < low ? set->ranges[after][0] : low;
-        high = set->ranges[after][1] > high ? set->ranges[after][1] : high;
-    }
-    uint32_t new_count = count + 1 - (after - first);
-    if (new_count > SET_MAX_RANGES)
-        kn_re_fail(compiler, "a class has more than 4096 ranges");
-    if (!kn_re_has_room(compiler, KN_RE_SETS_AREA, compiler->set_words + set_words(new_count)))
+    if (set->range_count == 2 * SET_MAX_RANGES)
+        set_tidy_ranges(compiler, set);
+    if (!kn_re_has_room(compiler, KN_RE_SETS_AREA,
+                        compiler->set_words + set_words(set->range_count + 1u)))
         return;
-    memmove(set->ranges + first + 1, set->ranges + after, (count - after) * sizeof set->ranges[0]);
-    set->ranges[first][0] = low;
-    set->ranges[first][1] = high;
-    set->range_count = (uint16_t)new_count;
+    set->ranges[set->range_count][0] = low < 256 ? 256 : low;
+    set->ranges[set->range_count++][1] = high;
 }
 
 KN_COLD void kn_re_add_class(KnRegExpCompiler *compiler, KnCharacterSet *set, uint32_t letter) {
@@ -184,6 +204,7 @@ uint32_t kn_re_share_set(KnRegExpCompiler *compiler, const KnCharacterSet *set) 
 KN_COLD uint32_t kn_re_finish_set(KnRegExpCompiler *compiler, KnCharacterSet *set) {
     if (compiler->error)
         return 0;
+    set_tidy_ranges(compiler, set);
     uint16_t inverted = set->flags & KN_SET_INVERTED;
     if (compiler->flags & KN_REGEXP_IGNORE_CASE) {
         set->flags ^= inverted;
