@@ -86,7 +86,8 @@ func Lint() error {
 	if err != nil {
 		return err
 	}
-	portable, err := tracked(engine+"/*.c", "ports/app/*.c", "tests/driver/*.c")
+	// Only romgen reads the tables.
+	portable, err := tracked(engine+"/*.c", ":!"+engine+"/tables", "ports/app/*.c", "tests/driver/*.c")
 	if err != nil {
 		return err
 	}

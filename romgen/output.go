@@ -31,7 +31,9 @@ type cWriter struct {
 	name string
 }
 
-func (c *cWriter) printf(format string, arguments ...any) { fmt.Fprintf(&c.Buffer, format, arguments...) }
+func (c *cWriter) printf(format string, arguments ...any) {
+	fmt.Fprintf(&c.Buffer, format, arguments...)
+}
 
 func (c *cWriter) word(value word) string {
 	switch {

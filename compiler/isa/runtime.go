@@ -36,7 +36,7 @@ var (
 	DefinePrivate  = runtime("definePrivate")  // (object, name, value): throws if it has one
 	HasPrivate     = runtime("hasPrivate")     // (object, name)
 
-	AppendSpread   = runtime("appendSpread")   // (array, iterable)
+	AppendSpread = runtime("appendSpread") // (array, iterable)
 	// CopyProperties gives its target, which it makes if that is undefined.
 	CopyProperties = runtime("copyProperties") // (target, source, undefined or an array of keys to skip)
 	// ForInKeys gives an array for IterNext, without IterOpen; it is empty for null and undefined.

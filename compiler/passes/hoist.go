@@ -82,7 +82,7 @@ func needsRegister(v *ssa.Value, index int) bool {
 	_, small := arg.IntIn(isa.MinInt, isa.MaxInt)
 	switch v.Op {
 	case ssa.Add, ssa.Sub, ssa.Mod, ssa.Shl, ssa.Sar, ssa.Shr:
-		return !small || index == 0 && !(v.Op == ssa.Add && v.Args[1].Type.Within(ssa.Number))
+		return !small || index == 0 && (v.Op != ssa.Add || !v.Args[1].Type.Within(ssa.Number))
 	case ssa.Mul, ssa.And, ssa.Or, ssa.Xor, ssa.IfLess, ssa.IfAtMost, ssa.IfGreater, ssa.IfAtLeast:
 		return !small
 	case ssa.Div, ssa.Pow, ssa.Array, ssa.Object, ssa.Concat, ssa.Append:
