@@ -64,6 +64,9 @@ func newWorld(all *tables, library *compiler.Library, mistakes *Mistakes) *world
 	for _, global := range w.global.properties {
 		w.define(global, isStandard(global.at))
 	}
+	modules := w.newObject(null)
+	w.addAll(modules, all.modules)
+	w.defined["romModules"] = &property{value: reference(modules)}
 	for _, private := range all.private {
 		if private.kind == "LIBRARY_OMIT" {
 			w.omit(private)

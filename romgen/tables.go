@@ -15,6 +15,8 @@ import (
 
 // tables is what all the table files say.
 type tables struct {
+	// modules are named by their specifiers.
+	modules                    []*entry
 	globals, private, declared []*entry
 	// classes are all those of the standard tables, whether or not an entry names them.
 	classes     []*classDef
@@ -164,6 +166,7 @@ func (r *tableReader) readFile(file *tableFile, all *tables) {
 	for _, variable := range file.Variables {
 		list := map[string]*[]*entry{
 			"js_global_object": &all.globals, "js_library_private": &all.private, "js_c_function_decl": &all.declared,
+			"js_modules": &all.modules,
 		}[variable.Name]
 		if list != nil {
 			*list = append(*list, r.table(file, variable.Position, variable.Name)...)

@@ -83,6 +83,7 @@ func (p *project) bundle(entry *source, options Options, module bool) (*Unit, er
 
 func (b *bundler) buildOptions() api.BuildOptions {
 	options := buildOptions(b.root, func(build api.PluginBuild) {
+		routeNativeModules(build)
 		// A file on disk is left to esbuild's resolver, which also finds its tsconfig.json.
 		if info, err := os.Stat(b.entry); err != nil || !info.Mode().IsRegular() {
 			build.OnResolve(api.OnResolveOptions{Filter: "^"}, b.resolveEntry)
@@ -177,7 +178,7 @@ func readBundle(result api.BuildResult, entry string, find func(name string) *so
 		if filepath.Ext(output.Path) == ".map" {
 			encodedMap = output.Contents
 		} else {
-			unit.parsed = &source{name: "<bundler>", path: "<bundler>", text: withModuleNamespaces(string(output.Contents))}
+			unit.parsed = &source{name: "<bundler>", path: "<bundler>", text: withEnvironment(withModuleNamespaces(string(output.Contents)))}
 		}
 	}
 	var err error
@@ -190,8 +191,13 @@ func readBundle(result api.BuildResult, entry string, find func(name string) *so
 		}
 		return nil, err
 	}
-	unit.takeExports()
+	if err := unit.takeExports(); err != nil {
+		return nil, err
+	}
 	unit.restoreDeclarations()
+	if err := unit.bindNativeImports(); err != nil {
+		return nil, err
+	}
 	unit.deferImports()
 	return unit, nil
 }

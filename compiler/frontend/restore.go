@@ -157,13 +157,15 @@ func (u *Unit) deferImports() {
 
 // takeExports moves a bundle's export statements out of its tree. There are two forms: a list, and
 // the default export of a CommonJS entry file.
-func (u *Unit) takeExports() {
+func (u *Unit) takeExports() error {
 	var body []ast.Statement
 	for _, statement := range u.Program.Body {
 		export, ok := statement.(*ast.ExportDeclaration)
 		switch {
 		case !ok:
 			body = append(body, statement)
+		case export.ExportFromClause != nil:
+			return u.Errorf(export.Idx, "export * cannot be used with a module in ROM; name its exports")
 		case export.AssignExpression != nil:
 			// No program can declare this name.
 			binding := &ast.Binding{Target: &ast.Identifier{Name: "default", Idx: export.Idx}, Initializer: export.AssignExpression}
@@ -180,4 +182,5 @@ func (u *Unit) takeExports() {
 		}
 	}
 	u.Program.Body, u.Program.ExportEntries = body, nil
+	return nil
 }

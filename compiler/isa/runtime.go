@@ -56,6 +56,10 @@ var (
 	AsyncIteratorValue  = runtime("asyncIteratorValue")  // (result)
 	AsyncIteratorReturn = runtime("asyncIteratorReturn") // (record)
 	CheckIteratorResult = runtime("checkIteratorResult") // (result)
+
+	// ImportNative gives one export of a module in ROM or of the embedder's, or without a name all.
+	ImportNative      = runtime("importNative")      // (specifier, name)
+	ImportEnvironment = runtime("importEnvironment") // (): import.meta.env
 )
 
 var runtimeNames []string

@@ -5,6 +5,7 @@ import (
 
 	"github.com/grafana/sobek/ast"
 
+	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/compiler/isa"
 	"github.com/kiln/kiln/compiler/ssa"
 )
@@ -72,6 +73,14 @@ func (l *lowerer) call(e *ast.CallExpression, skip *ssa.Block) *ssa.Value {
 			l.end(ssa.Throw, l.emit(ssa.Construct, class, class, message))
 			return ssa.UndefinedValue
 		}
+		if function, ok := nativeImports[string(callee.Name)]; ok {
+			var arguments []*ssa.Value
+			for _, argument := range e.ArgumentList[:min(len(e.ArgumentList), 2)] {
+				arguments = append(arguments, l.expression(argument))
+			}
+			l.offset = at
+			return l.runtime(function, arguments...)
+		}
 		if result := l.intrinsic(callee, e.ArgumentList); result != nil {
 			return result
 		}
@@ -79,6 +88,11 @@ func (l *lowerer) call(e *ast.CallExpression, skip *ssa.Block) *ssa.Value {
 	function, receiver := l.callee(e.Callee, skip)
 	l.offset = at
 	return l.invoke(ssa.Call, function, receiver, e.ArgumentList)
+}
+
+var nativeImports = map[string]isa.Runtime{
+	frontend.ImportNative:      isa.ImportNative,
+	frontend.ImportEnvironment: isa.ImportEnvironment,
 }
 
 func isSpread(e ast.Expression) bool {

@@ -125,6 +125,8 @@ struct JSContext {
     JSWriteFunc *write;
     JSInterruptHandler *interrupt;
     const JSHostHooks *hooks;
+    /* NULL unless the runtime made this context. */
+    struct KilnApp *app;
 
 #if KN_SEGMENTED
     /* Each is the pointer to its segment less the segment's first address. */

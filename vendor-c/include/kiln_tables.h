@@ -1,8 +1,8 @@
 /* The tables from which `kiln romgen` builds a ROM. Only romgen reads them; docs/romgen.md says
  * how.
  *
- * A file gives its globals in an array named js_global_object, and the natives that
- * JS_NewCFunctionParams may use in js_c_function_decl. */
+ * A file gives its globals in an array named js_global_object, the objects that can be imported in
+ * js_modules, and the natives that JS_NewCFunctionParams may use in js_c_function_decl. */
 #ifndef KILN_TABLES_H
 #define KILN_TABLES_H
 

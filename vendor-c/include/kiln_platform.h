@@ -1,0 +1,102 @@
+/* What the runtime asks of a machine. docs/porting.md explains a port.
+ *
+ * A port needs monotonic_us, random, yield and write. Any other entry may be NULL. Each gets the
+ * `host` pointer of KilnOptions. */
+#ifndef KILN_PLATFORM_H
+#define KILN_PLATFORM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A time that never comes, or a wait with no limit. */
+#define KILN_NEVER INT64_MAX
+
+typedef enum {
+    KILN_STREAM_OUTPUT,
+    KILN_STREAM_ERRORS,
+    /* The runtime's own messages, such as an app's uncaught error. */
+    KILN_STREAM_LOG,
+} KilnStream;
+
+/* The machine's memory and file system, in bytes. What is unknown stays 0. */
+typedef struct {
+    uint64_t total_memory, free_memory, least_free_memory, largest_free_block;
+    uint64_t total_storage, used_storage;
+} KilnFigures;
+
+/* A file operation gives a count, or one of these. */
+typedef enum {
+    KILN_FILE_NOT_FOUND = -1,
+    KILN_FILE_EXISTS = -2,
+    KILN_FILE_WRONG_KIND = -3,
+    KILN_FILE_NOT_EMPTY = -4,
+    KILN_FILE_NO_SPACE = -5,
+    KILN_FILE_DENIED = -6,
+    KILN_FILE_FAILED = -7,
+} KilnFileError;
+
+typedef struct {
+    uint32_t size;
+    bool is_folder;
+} KilnFileInfo;
+
+typedef void KilnFileVisitor(void *visit, const char *name, KilnFileInfo info);
+
+/* `root` is an app's data folder, and `path` is relative to it, with no "." or ".." in it. No link
+ * may be followed out of the root. */
+typedef struct {
+    int32_t (*stat)(void *host, const char *root, const char *path, KilnFileInfo *info);
+    int32_t (*read)(void *host, const char *root, const char *path, void *bytes, uint32_t size);
+    int32_t (*write)(void *host, const char *root, const char *path, const void *bytes,
+                     uint32_t size, bool append);
+    int32_t (*list)(void *host, const char *root, const char *path, KilnFileVisitor *visitor,
+                    void *visit);
+    int32_t (*make_folder)(void *host, const char *root, const char *path);
+    int32_t (*remove)(void *host, const char *root, const char *path);
+    int32_t (*rename)(void *host, const char *root, const char *path, const char *new_path);
+} KilnFileSystem;
+
+typedef struct {
+    /* Microseconds on a clock that never goes back. */
+    int64_t (*monotonic_us)(void *host);
+    /* Seeds Math.random. It need not be unpredictable. */
+    uint32_t (*random)(void *host);
+    /* Lets the machine's other tasks run, between two steps. */
+    void (*yield)(void *host);
+    void (*write)(void *host, KilnStream stream, const void *bytes, size_t size);
+
+    /* Microseconds since 1970, on a clock that runs on in deep sleep. Without it, Date counts from
+     * the runtime's start. */
+    int64_t (*rtc_us)(void *host);
+    /* Fills a buffer with bytes that are fit for keys, or returns false. */
+    bool (*entropy)(void *host, void *bytes, size_t size);
+    /* Sleeps until the timeout or a wake. A wake that came first ends it at once. Without these two
+     * an idle loop yields, over and over. */
+    void (*wait)(void *host, int64_t timeout_us);
+    /* It may be called from another task, or from an interrupt. */
+    void (*wake)(void *host);
+    /* Does not block. Gives 0 if nothing has come yet, and then calls kiln_wake when something
+     * does; gives -1 at the end of the input. */
+    int32_t (*read)(void *host, void *bytes, uint32_t size);
+
+    /* These do not return. Without them the runtime starts every app afresh instead. */
+    void (*restart)(void *host);
+    void (*deep_sleep)(void *host, int64_t duration_us);
+    /* Such as "power-on", "software", "panic", "brownout" or "deep-sleep". */
+    const char *(*reset_reason)(void *host);
+    /* A MAC address, or on a host a hash of its name. Apps see it in Crockford's base 32. */
+    void (*device_id)(void *host, uint8_t id[6]);
+    void (*figures)(void *host, KilnFigures *figures);
+    const KilnFileSystem *files;
+} KilnPlatform;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
