@@ -65,7 +65,8 @@ func Conformance() error {
 	return sh.RunV("go", slices.Concat(command, []string{"./tests/test262", "-checkout", checkout, "-list", os.Getenv("TEST262_LIST")}, flags)...)
 }
 
-// Bench compares Kiln with MQuickJS on rv32, and on the host times Octane beside other engines.
+// Bench compares Kiln with MQuickJS on rv32, and on the host times Octane and tests/modern beside
+// other engines.
 func Bench(
 	octane *string, // a folder with npm's benchmark-octane
 	engines *string, // commands that run a JavaScript file, between commas

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/kiln/kiln/compiler"
+	"github.com/kiln/kiln/internal/bench"
 	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/run"
 )
@@ -15,9 +16,7 @@ import (
 // Each program uses one package as npm installs it, and must print what it prints in Node.
 func TestPackagesMatchNode(t *testing.T) {
 	need(t, "node")
-	if _, err := os.Stat("../node_modules"); err != nil {
-		missingTool(t, fmt.Errorf("run `npm ci` first: %w", err))
-	}
+	needPackages(t)
 	programs, err := filepath.Glob("packages/*.mjs")
 	if err != nil || len(programs) == 0 {
 		t.Fatal("there are no programs")
@@ -44,6 +43,33 @@ func TestPackagesMatchNode(t *testing.T) {
 					}
 					checkOutput(t, want, got.Bytes())
 				})
+			}
+		})
+	}
+}
+
+func needPackages(t *testing.T) {
+	t.Helper()
+	if _, err := os.Stat("../node_modules"); err != nil {
+		missingTool(t, fmt.Errorf("run `npm ci` first: %w", err))
+	}
+}
+
+func TestModernPrograms(t *testing.T) {
+	needPackages(t)
+	paths, err := filepath.Glob("modern/*.js")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("there are no programs")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			modern, err := bench.ReadProgram(path)
+			if err == nil {
+				_, err = modern.Run(withTimeout(t), run.Host, 8<<20)
+			}
+			if err != nil {
+				t.Error(err)
 			}
 		})
 	}

@@ -1,5 +1,5 @@
-// Package bench measures Kiln: on tests/bench beside MQuickJS's recorded figures, and on Octane
-// beside any engine that is installed.
+// Package bench measures Kiln: on tests/bench beside MQuickJS's recorded figures, and on Octane and
+// tests/modern beside any engine that is installed.
 package bench
 
 import (
@@ -14,6 +14,10 @@ import (
 type Options struct {
 	// Programs is the folder with mquickjs.tsv and its programs. If it is empty they are left out.
 	Programs string
+	// Chart, if not empty, names an SVG file to draw their figures in.
+	Chart string
+	// Modern is the folder of programs in today's style, which are timed if there are Engines.
+	Modern string
 	// Octane is the npm package benchmark-octane, or a folder above or in it. If it is empty Octane
 	// is left out.
 	Octane string
@@ -23,16 +27,30 @@ type Options struct {
 
 // Run measures, and writes tables.
 func Run(ctx context.Context, w io.Writer, options Options) error {
-	if len(options.Engines) > 0 && options.Octane == "" {
-		return fmt.Errorf("other engines are compared on Octane: name the folder of npm's benchmark-octane")
+	var suites []hostSuite
+	if options.Octane != "" {
+		suite, err := octaneSuite(options.Octane)
+		if err != nil {
+			return err
+		}
+		suites = append(suites, suite)
+	}
+	if options.Modern != "" && len(options.Engines) > 0 {
+		suite, err := modernSuite(options.Modern)
+		if err != nil {
+			return err
+		}
+		suites = append(suites, suite)
 	}
 	if options.Programs != "" {
-		if err := comparePrograms(ctx, w, options.Programs); err != nil {
+		if err := comparePrograms(ctx, w, options.Programs, options.Chart); err != nil {
 			return err
 		}
 	}
-	if options.Octane != "" {
-		return compareOctane(ctx, w, options.Octane, options.Engines)
+	for _, suite := range suites {
+		if err := suite.compare(ctx, w, options.Engines); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -71,5 +89,7 @@ func (m geometricMean) String() string {
 	if m.count == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%.2f", math.Exp(m.logarithms/float64(m.count)))
+	return fmt.Sprintf("%.2f", m.value())
 }
+
+func (m geometricMean) value() float64 { return math.Exp(m.logarithms / float64(m.count)) }

@@ -61,3 +61,22 @@ func TestOctaneChecksAreRun(t *testing.T) {
 		t.Errorf("got %v, want splay's failure", err)
 	}
 }
+
+func TestModernOutputIsChecked(t *testing.T) {
+	files := map[string]string{"sum.js": "console.log(await 1, 2);", "sum.out": "1 2\n"}
+	compare := func() (string, error) {
+		var table strings.Builder
+		suite, err := modernSuite(writeFiles(t, files))
+		if err == nil {
+			err = suite.compare(t.Context(), &table, nil)
+		}
+		return table.String(), err
+	}
+	if table, err := compare(); err != nil || !strings.Contains(table, "sum") {
+		t.Errorf("got %v and\n%s", err, table)
+	}
+	files["sum.out"] = "3\n"
+	if _, err := compare(); err == nil || !strings.Contains(err.Error(), "wrong output: 1 2") {
+		t.Errorf("got %v, want the wrong output to be noticed", err)
+	}
+}

@@ -83,13 +83,14 @@ func measure(ctx context.Context, program Program, peerHeap int) (m measurement,
 	return m, err
 }
 
-func comparePrograms(ctx context.Context, w io.Writer, folder string) error {
+func comparePrograms(ctx context.Context, w io.Writer, folder, chartPath string) error {
 	peers, err := readPeers(folder)
 	if err != nil {
 		return err
 	}
 	rows := []string{"program\tinstructions\tMQuickJS\tspeed\tin its heap\theap\tMQuickJS\tratio\timage\tMQuickJS\tratio\tlink data"}
 	var speed, tightSpeed, heap, size geometricMean
+	var chart []chartRow
 	stack := 0
 	for _, peer := range peers {
 		program, err := ReadProgram(filepath.Join(folder, peer.name+".js"))
@@ -101,13 +102,15 @@ func comparePrograms(ctx context.Context, w io.Writer, folder string) error {
 			return fmt.Errorf("%s: %w", peer.name, err)
 		}
 		stack = max(stack, m.CStackBytes)
+		row := chartRow{peer.name, float64(peer.instructions) / float64(m.Instructions), float64(m.smallestHeap) / float64(peer.heap)}
+		chart = append(chart, row)
 		tight := "no fit"
 		if m.inPeerHeap != 0 {
 			tight = tightSpeed.add(float64(peer.instructions) / float64(m.inPeerHeap))
 		}
 		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%s\t%s\t%d\t%d\t%s\t%d\t%d\t%s\t%d", peer.name,
-			m.Instructions, peer.instructions, speed.add(float64(peer.instructions)/float64(m.Instructions)), tight,
-			m.smallestHeap, peer.heap, heap.add(float64(m.smallestHeap)/float64(peer.heap)),
+			m.Instructions, peer.instructions, speed.add(row.speed), tight,
+			m.smallestHeap, peer.heap, heap.add(row.heap),
 			m.ImageBytes, peer.image, size.add(float64(m.ImageBytes)/float64(peer.image)), m.LinkBytes))
 	}
 	if tightSpeed.count < len(peers) {
@@ -118,6 +121,11 @@ func comparePrograms(ctx context.Context, w io.Writer, folder string) error {
 		"then in MQuickJS's smallest heap. Heap is the smallest that works, in steps of 256 bytes."
 	if err := writeTable(w, title, rows); err != nil {
 		return err
+	}
+	if chartPath != "" {
+		if err := writeChart(chartPath, append(chart, chartRow{"geometric mean", speed.value(), heap.value()})); err != nil {
+			return err
+		}
 	}
 	return compareFixedCosts(ctx, w, stack)
 }

@@ -15,6 +15,8 @@ import (
 func main() {
 	var options bench.Options
 	flag.StringVar(&options.Programs, "programs", "tests/bench", "the folder with mquickjs.tsv; empty to leave it out")
+	flag.StringVar(&options.Chart, "chart", "docs/performance_generated.svg", "where to draw their figures; empty for nowhere")
+	flag.StringVar(&options.Modern, "modern", "tests/modern", "the folder of programs to time beside the engines; empty to leave it out")
 	flag.StringVar(&options.Octane, "octane", "", "a folder with npm's benchmark-octane")
 	engines := flag.String("engines", "", "commands that run a JavaScript file, between commas")
 	flag.Parse()
