@@ -454,3 +454,19 @@ func BenchmarkNewContext(b *testing.B) {
 		must(cgo.New(cgo.Options{Heap: 64 << 10})).Close()
 	}
 }
+
+func TestJoinWorksAfterAnAbandonedOne(t *testing.T) {
+	engine := newEngine(t)
+	join := eval(t, engine, `var spin = true, list = [{ toString() { while (spin); return "a"; } }, "b"];
+		list.push(list);
+		() => list.join()`)
+	task := join.Start()
+	if _, done, err := task.Step(t.Context(), 1000); done || err != nil {
+		t.Fatalf("the join ended early: %v", err)
+	}
+	task.Abandon()
+	var joined string
+	if err := eval(t, engine, "spin = false, list.join()").Decode(&joined); err != nil || joined != "a,b," {
+		t.Errorf("got %q and %v, want a,b,", joined, err)
+	}
+}

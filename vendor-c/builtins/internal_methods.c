@@ -49,6 +49,16 @@ KN_NATIVE(js_is_pristine) {
     return JS_NewBool(kn_is_pristine(ctx, argv[0]));
 }
 
+KN_NATIVE(js_active_calls) {
+    int32_t count = 0;
+    for (KnAddress address = ctx->frame;; address = kn_caller_frame(ctx, address)) {
+        const JSValue *frame = kn_frame(ctx, address);
+        count += frame[KN_FRAME_CALLEE] == argv[0];
+        if (kn_link_mode(frame[KN_FRAME_LINK]) == KN_RETURN_EXIT)
+            return kn_int(count);
+    }
+}
+
 KN_NATIVE(js_throw_about) {
     if (kn_string_argument(ctx, &argv[1]) < 0)
         return JS_EXCEPTION;

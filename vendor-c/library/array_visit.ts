@@ -257,8 +257,9 @@ export function joinElements(
 ): string {
   const between = separator === undefined ? "," : $toString(separator);
   const outer = joining;
-  for (let link = outer; link !== undefined; link = link[1]) {
-    if (link[0] === object) return "";
+  for (let link = outer, depth = 1; link !== undefined; link = link[1], depth++) {
+    // A run that was stopped or is suspended has left links that are not this run's.
+    if (link[0] === object && depth < activeCalls(joinElements)) return "";
   }
   joining = [object, outer];
   try {

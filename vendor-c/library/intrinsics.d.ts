@@ -52,6 +52,8 @@ declare function toObject(value: Value): Value;
 declare function isConstructor(value: Value): boolean;
 /** True of an ordinary dense array whose iteration no program has changed. */
 declare function iteratesPlainly(value: Value): boolean;
+/** How many frames a function has in the current run. */
+declare function activeCalls(callee: Value): number;
 /** See kn_is_pristine. */
 declare function isPristine(romObject: Value): boolean;
 /** `args` is a dense array. */

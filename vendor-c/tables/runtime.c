@@ -45,6 +45,7 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("toObject", 1, js_to_object),
     JS_CFUNC_DEF("isConstructor", 1, js_is_constructor),
     JS_CFUNC_DEF("iteratesPlainly", 1, js_iterates_plainly),
+    JS_CFUNC_DEF("activeCalls", 1, js_active_calls),
     JS_CFUNC_DEF("isPristine", 1, js_is_pristine),
     JS_CFUNC_DEF("throwAbout", 3, js_throw_about),
     JS_CFUNC_DEF("descriptionOf", 1, js_description_of),
