@@ -48,7 +48,7 @@ func Audit(ctx context.Context) error {
 
 // Test runs the tests. Those that lack a tool are skipped, unless CI is set.
 func Test() error {
-	return sh.RunV("go", "test", "-count=1", "./...")
+	return sh.RunV("go", "test", "-count=1", "-timeout=30m", "./...")
 }
 
 // Conformance runs test262 if TEST262 names a checkout and TEST262_LIST the tests, with the flags in

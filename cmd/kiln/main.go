@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -61,6 +62,11 @@ func oneFile(command *cobra.Command, arguments []string) error {
 }
 
 func main() {
+	// Compiling makes much garbage, in a process that soon ends.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+
 	// The first signal stops the program, and an emulator with it. A second one kills the process.
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restoreSignals)
