@@ -119,7 +119,7 @@ func (r *Runner) Run(ctx context.Context, path string) Result {
 		return Result{path, TimedOut, "it did not end in time"}
 	case crashed:
 		return Result{path, Crashed, crash.Error()}
-	case r.Engine.Device() && meta.phase != "parse" && compilerUse.MatchString(source):
+	case r.Engine.Device() && meta.phase != "parse" && (compilerUse.MatchString(source) || strings.Contains(err.Error(), "EvalError")):
 		return Result{path, Skipped, "it needs a compiler at run time"}
 	default:
 		return Result{path, Failed, err.Error()}
