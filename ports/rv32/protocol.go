@@ -59,7 +59,7 @@ type report struct {
 const instructionsPerTick = 100
 
 func encodeJob(image []byte, options Options) ([]byte, error) {
-	imageStart := uint32(jobStart + binary.Size(job{}))
+	imageStart := jobStart + uint32(binary.Size(job{}))
 	imageEnd := imageStart + uint32(len(image))
 	header, err := binary.Append(nil, binary.LittleEndian, job{
 		Image:        imageStart,

@@ -65,14 +65,14 @@ static uint64_t timer(void) {
 }
 
 double board_uptime(void) {
-    return (double)timer() / TIMER_TICKS_PER_MILLISECOND;
+    return (double)(int64_t)timer() * (1.0 / TIMER_TICKS_PER_MILLISECOND);
 }
 
 double board_date(void) {
     /* Reading the low half latches the high one. */
     uint32_t low = RTC_LOW;
     uint64_t nanoseconds = (uint64_t)RTC_HIGH << 32 | low;
-    return (double)(nanoseconds / 1000000);
+    return (double)(int64_t)(nanoseconds / 1000000);
 }
 
 /* ---- The UART ---- */
