@@ -63,7 +63,9 @@ INSTRUCTION(CLOSURE) {
 INSTRUCTION(SET_CAPTURE) {
     JSValue function = REG(1);
     uint32_t index = kn_read16(pc + 2);
+    /* The library trusts its own closures' captures. */
     if (kn_class_of(ctx, function) != JS_CLASS_CLOSURE || !kn_in_heap(ctx, function) ||
+        kn_in_rom(ctx, KN_CELL(KnClosure, function)->code) ||
         index >= kn_read16(kn_function_header(ctx, kn_code_of(ctx, function))->captures))
         goto malformed;
     KN_CELL(KnClosure, function)->captures[index] = REG(4);
