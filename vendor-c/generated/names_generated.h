@@ -8,6 +8,7 @@ enum {
     KN_ATOM_NFD,
     KN_ATOM_NFKC,
     KN_ATOM_NFKD,
+    KN_ATOM_Object,
     KN_ATOM_bigint,
     KN_ATOM_boolean,
     KN_ATOM_callee,
@@ -45,6 +46,7 @@ enum {
     KN_ROM_ArrayIteratorPrototype,
     KN_ROM_ArrayPrototype,
     KN_ROM_AsyncGeneratorPrototype,
+    KN_ROM_DatePrototype,
     KN_ROM_GeneratorPrototype,
     KN_ROM_IteratorPrototype,
     KN_ROM_MapIteratorPrototype,
@@ -88,6 +90,7 @@ enum {
     KN_ROM_copyAnyProperties,
     KN_ROM_createArrayOfSpecies,
     KN_ROM_createOrThrow,
+    KN_ROM_createTypedOfSpecies,
     KN_ROM_defineConverted,
     KN_ROM_defineNamedMethod,
     KN_ROM_deleteOrThrow,
@@ -134,6 +137,7 @@ enum {
     KN_ROM_proxyPreventExtensions,
     KN_ROM_proxySet,
     KN_ROM_proxySetPrototypeOf,
+    KN_ROM_queueCall,
     KN_ROM_regExpExecFromAnyIndex,
     KN_ROM_regExpFinishJob,
     KN_ROM_regExpMatch,
@@ -144,6 +148,7 @@ enum {
     KN_ROM_regExpTest,
     KN_ROM_resultValue,
     KN_ROM_runJobs,
+    KN_ROM_runTurn,
     KN_ROM_setConverted,
     KN_ROM_setDateParts,
     KN_ROM_setOnReceiver,
@@ -174,6 +179,6 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0xa9ed133eu
+#define KN_ENGINE_FINGERPRINT 0x4bad5cdcu
 
 #endif
