@@ -5,8 +5,10 @@ package compiler
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"runtime/debug"
 
 	"github.com/grafana/sobek/file"
 
@@ -53,9 +55,14 @@ func CompileSource(name string, source []byte, options Options) (*image.Image, e
 }
 
 // CompileUnit compiles what the front end has loaded.
-func CompileUnit(unit *frontend.Unit, options Options) (*image.Image, error) {
+func CompileUnit(unit *frontend.Unit, options Options) (img *image.Image, err error) {
+	// A program that embeds the engine compiles whatever reaches eval, and must outlive a bug here.
+	defer func() {
+		if reason := recover(); reason != nil {
+			img, err = nil, fmt.Errorf("internal error in the compiler: %v\n%s", reason, debug.Stack())
+		}
+	}()
 	var program *ssa.Program
-	var err error
 	if unit.Script {
 		program, err = lower.Script(unit, options.Eval)
 	} else {
@@ -64,7 +71,7 @@ func CompileUnit(unit *frontend.Unit, options Options) (*image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	img, _, err := generate(unit, program, options)
+	img, _, err = generate(unit, program, options)
 	return img, err
 }
 

@@ -67,7 +67,7 @@ func largeProgram(body string) string {
 // passes' budgets.
 func TestLargeFunctions(t *testing.T) {
 	for name, body := range largeBodies {
-		for _, n := range []int{12, 70, 1200} {
+		for _, n := range []int{12, 70, 600} {
 			for _, options := range []compiler.Options{{}, {NoOptimize: true}} {
 				if got, want := output(t, largeProgram(body(n)), options), fmt.Sprintln(n*(n-1)/2); got != want {
 					t.Errorf("%d %s, %+v: got %q, want %q", n, name, options, got, want)

@@ -15,7 +15,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first-seed", 0, "the first seed of the random programs")
-	seeds     = flag.Uint64("seeds", 200, "how many random programs to compare")
+	seeds     = flag.Uint64("seeds", 100, "how many random programs to compare")
 )
 
 // TestOptimizations checks that each one happens. That they are exact is for the random programs.

@@ -18,9 +18,9 @@ func hoistInvariants(p *ssa.Program) {
 		if !slices.ContainsFunc(loops, func(l *ssa.Loop) bool { return l != nil }) {
 			continue
 		}
-		h := &hoister{fn: f, dominators: f.Dominators(), home: make(map[*ssa.Value]int)}
+		h := &hoister{fn: f, dominators: f.Dominators(), home: make([]int, f.Values)}
 		for b, v := range f.All {
-			h.home[v] = b.Index
+			h.home[v.ID] = b.Index
 		}
 		for i, l := range loops {
 			if l != nil && l.First == i && !slices.ContainsFunc(loops[i:l.Last+1], func(in *ssa.Loop) bool { return in != l }) {
@@ -33,24 +33,21 @@ func hoistInvariants(p *ssa.Program) {
 type hoister struct {
 	fn         *ssa.Func
 	dominators *ssa.Dominators
-	// home is the index of each value's block.
-	home map[*ssa.Value]int
+	// home is the index of each value's block, by ID. It leaves out the Holds.
+	home []int
 }
 
 func (h *hoister) hoistFrom(l *ssa.Loop) {
 	blocks := h.fn.Blocks[l.First : l.Last+1]
 	before := h.dominators.Parent[l.First]
 	var hoisted []*ssa.Value
-	hoist := func(v *ssa.Value) {
-		hoisted, h.home[v] = append(hoisted, v), before.Index
-	}
-	varies := func(v *ssa.Value) bool { return v.Op != ssa.Const && h.home[v] >= l.First }
+	varies := func(v *ssa.Value) bool { return v.Op != ssa.Const && v.Op != ssa.Hold && h.home[v.ID] >= l.First }
 	for _, b := range blocks {
 		always := h.dominators.Dominates(b, blocks[len(blocks)-1])
 		b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool {
 			room := always && len(hoisted) < maxHoisted
 			if room && v.Effect() == ssa.Pure && v.Op.Result() != 0 && !slices.ContainsFunc(v.Args, varies) {
-				hoist(v)
+				hoisted, h.home[v.ID] = append(hoisted, v), before.Index
 				return true
 			}
 			for i, arg := range v.Args {
@@ -64,7 +61,7 @@ func (h *hoister) hoistFrom(l *ssa.Loop) {
 				if held < 0 && room {
 					hold := h.fn.NewValue(ssa.Hold, v.Pos, arg)
 					hold.Type, held = form, len(hoisted)
-					hoist(hold)
+					hoisted = append(hoisted, hold)
 				}
 				if held >= 0 {
 					v.Args[i] = hoisted[held]

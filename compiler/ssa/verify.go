@@ -77,9 +77,9 @@ func (f *Func) verifyShape() error {
 
 func (f *Func) verifyDominance() error {
 	dominators := f.Dominators()
-	home := make(map[*Value]*Block)
+	values, home := make([]*Value, f.Values), make([]*Block, f.Values)
 	for b, v := range f.All {
-		home[v] = b
+		values[v.ID], home[v.ID] = v, b
 	}
 	seen := make([]bool, f.Values)
 	for b, v := range f.All {
@@ -88,7 +88,10 @@ func (f *Func) verifyDominance() error {
 			if v.Op == Phi {
 				at = b.Preds[i]
 			}
-			if arg.Op != Const && (home[arg] == nil || !dominators.Dominates(home[arg], at) || v.Op != Phi && !seen[arg.ID]) {
+			if arg.Op == Const {
+				continue
+			}
+			if arg.ID >= f.Values || values[arg.ID] != arg || !dominators.Dominates(home[arg.ID], at) || v.Op != Phi && !seen[arg.ID] {
 				return fmt.Errorf("%s does not dominate %s", arg, v.describe())
 			}
 		}
