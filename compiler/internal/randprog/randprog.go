@@ -260,8 +260,8 @@ func (g *generator) assignment(depth int) string {
 		return fmt.Sprintf("%s %s %s", g.target(), g.pick("=", "=", "+=", "-=", "*=", "^=", "|=", ">>>="), g.expression(depth))
 	}
 	value := g.expression(depth)
-	if strings.ContainsAny(value, "+*`<") {
-		// Strings and BigInts must not grow without bound.
+	if strings.ContainsAny(value, "+*`<f") {
+		// Strings and BigInts must not grow without bound, here or in a function that is called.
 		value = "brief(" + value + ")"
 	}
 	return fmt.Sprintf("%s %s %s", g.target(), g.pick("=", "=", "=", "-=", "^=", "||=", "&&=", "??="), value)
