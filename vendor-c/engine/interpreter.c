@@ -10,10 +10,11 @@
 #include "shape.h"
 
 #if defined(__GNUC__) && !defined(__clang__)
-/* The defaults would merge the instructions' final jumps, hoist loads into all of them, and scatter
- * an instruction's blocks beyond the reach of a conditional branch. */
-#pragma GCC optimize("no-gcse", "no-crossjumping", "no-tree-loop-distribute-patterns",             \
-                     "no-tree-slp-vectorize", "reorder-blocks-algorithm=simple")
+/* The defaults would merge the instructions' final jumps, hoist loads and copies into all of them,
+ * and scatter an instruction's blocks beyond the reach of a conditional branch. */
+#pragma GCC optimize("no-gcse", "no-tree-pre", "no-code-hoisting", "no-crossjumping",              \
+                     "no-tree-loop-distribute-patterns", "no-tree-slp-vectorize",                  \
+                     "reorder-blocks-algorithm=simple")
 #endif
 
 /* Operands, by their byte offset in the instruction. */

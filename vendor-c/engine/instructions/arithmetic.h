@@ -102,7 +102,7 @@ box_number:
     /* clang-format off */
     UNARY(NEG, JS_IsInt(left) && left << 1 != 0 && ALWAYS(-left))
     UNARY(BIT_NOT, JS_IsInt(left) && ALWAYS(left ^ ~1u))
-    UNARY(INC, JS_IsInt(left) && left != kn_int(KN_INT_MAX) && ALWAYS(left + kn_int(1)))
+    UNARY(INC, JS_IsInt(left) && ALWAYS(left + kn_int(1)) && computed != INT32_MIN)
     UNARY(DEC, JS_IsInt(left) && left != kn_int(KN_INT_MIN) && ALWAYS(left - kn_int(1)))
     UNARY(TO_NUMBER, kn_is_number(ctx, left) && ALWAYS(left))
     UNARY(TO_NUMERIC, kn_is_number(ctx, left) && ALWAYS(left))

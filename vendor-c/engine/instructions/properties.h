@@ -5,10 +5,11 @@
     const KnCacheEntry *entry;
     KnOpcode opcode;
 
-#define CACHED(shape, use)                                                                         \
-    (entry = kn_cache_slot(ctx, shape, key, use),                                                  \
-     KN_LIKELY(kn_cache_hit(entry, shape, key, use)) ||                                            \
-         (entry = kn_cache_neighbour(ctx, entry), kn_cache_hit(entry, shape, key, use)))
+#define FIRST_CHOICE(shape, use)                                                                   \
+    (entry = kn_cache_slot(ctx, shape, key, use), kn_cache_hit(entry, shape, key, use))
+#define SECOND_CHOICE(shape, use)                                                                  \
+    (entry = kn_cache_neighbour(ctx, entry), kn_cache_hit(entry, shape, key, use))
+#define CACHED(shape, use) (KN_LIKELY(FIRST_CHOICE(shape, use)) || SECOND_CHOICE(shape, use))
 #define FIELD_AT(reference, place) (*(JSValue *)(KN_CELL(char, reference) + (place)))
 
     /* ---- Reading by name ---- */
@@ -20,15 +21,16 @@
         if (KN_UNLIKELY(!JS_IsPtr(object)))
             goto read_slowly;
         JSValue shape = kn_header(ctx, object);
-        if (KN_UNLIKELY(!(shape & 1))) {
-            /* Strings share the entries of String objects, whose own properties they lack. */
-            if (!(shape & KN_STRING) || !CACHED(ctx->string_shape, KN_CACHE_READ) ||
-                entry->place != KN_PLACE_FIXED)
+        if (KN_UNLIKELY(!FIRST_CHOICE(shape, KN_CACHE_READ))) {
+            if ((shape & (KN_STRING | 1)) == KN_STRING) {
+                /* Strings share the entries of String objects, whose own properties they lack. */
+                if (!CACHED(ctx->string_shape, KN_CACHE_READ) || entry->place != KN_PLACE_FIXED)
+                    goto read_slowly;
+                GIVE(4, *(JSValue *)kn_pointer(ctx, entry->extra));
+            }
+            if (!SECOND_CHOICE(shape, KN_CACHE_READ))
                 goto read_slowly;
-            GIVE(4, *(JSValue *)kn_pointer(ctx, entry->extra));
         }
-        if (KN_UNLIKELY(!CACHED(shape, KN_CACHE_READ)))
-            goto read_slowly;
         if (KN_LIKELY(entry->place > 0))
             GIVE(4, FIELD_AT(object, entry->place));
         if (KN_LIKELY(entry->place == KN_PLACE_FIXED))
