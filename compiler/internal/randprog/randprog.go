@@ -320,7 +320,7 @@ func (g *generator) otherExpression(operand func() string) string {
 	case 3:
 		return fmt.Sprintf(`(%s + "-" + %s + ":" + %s)`, operand(), operand(), operand())
 	case 4:
-		return fmt.Sprintf("`${%s}/${%s}`", operand(), operand())
+		return fmt.Sprintf("`${%s}/${brief(%s)}`", operand(), operand())
 	case 5:
 		return fmt.Sprintf("(%s)?.p", operand())
 	case 6:
