@@ -107,7 +107,7 @@ func (p *Project) Audit(write bool) ([]Finding, error) {
 		}
 		findings = append(findings, Finding{"stale", Place{File: record.path()}, record.Name, "the record " + problem})
 	}
-	if page, err := provenance.ReadFile(os.DirFS(p.root), reportPath); err != nil || !bytes.Equal(page.Normal(), p.report()) {
+	if !bytes.Equal(p.currentReport(), p.report()) {
 		findings = append(findings, Finding{Kind: "report", Place: Place{File: reportPath}, Message: "it is missing or out of date; `kiln fork audit --write` writes it"})
 	}
 	return findings, nil
@@ -135,6 +135,10 @@ func (a *account) findings() (findings []Finding) {
 	return findings
 }
 
+func (p *Project) currentReport() []byte {
+	return provenance.WithoutBOM(p.current(reportPath).Normal())
+}
+
 func (p *Project) report() []byte {
 	var page bytes.Buffer
 	page.WriteString(reportBanner + "\n# Provenance\n")
@@ -157,7 +161,8 @@ func (p *Project) report() []byte {
 				"Can go when", record.Until, "Test", record.Test, "Changes", strings.Join(slices.Compact(places), ", "))
 		}
 	}
-	return page.Bytes()
+	// A reason may come with CRLF, which a checkout would change.
+	return bytes.ReplaceAll(page.Bytes(), []byte("\r\n"), []byte("\n"))
 }
 
 // writeFacts lists the labels whose values are not empty.

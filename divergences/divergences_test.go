@@ -193,6 +193,7 @@ func (s site) audit(want ...string) {
 func (s site) update(upstream provenance.Tree) (summary []string) {
 	put(s.t, s.upstream, licensed(upstream))
 	pin := must(s.open().Pin(""))
+	pin.Aim(provenance.Upstream{})
 	for _, o := range must(s.open().Update(s.t.Context(), &pin, false)) {
 		summary = append(summary, fmt.Sprint(o.Record, " ", o.Applied, o.Absorbed, len(o.Conflicts)))
 	}
@@ -265,11 +266,78 @@ func TestUpdate(t *testing.T) {
 	s.audit()
 }
 
+func expectError(t *testing.T, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Fatalf("want an error with %q, got %v", part, err)
+	}
+}
+
+func TestUpdateWritesNothingBelowALink(t *testing.T) {
+	s := newSite(t, treeOf("a.c", source))
+	fork := treeOf("a.c", source, "board/pins.h", "ours\n")
+	fork["port"] = provenance.File{Data: []byte("board"), Mode: provenance.Symlink}
+	s.set(fork)
+	s.record("board", ".")
+	put(t, s.upstream, licensed(treeOf("a.c", source, "port/pins.h", "theirs\n")))
+	pin := must(s.open().Pin(""))
+	pin.Aim(provenance.Upstream{})
+	_, err := s.open().Update(t.Context(), &pin, false)
+	expectError(t, err, "lib/port would be both a file and the folder of pins.h")
+	expect(t, "the tree", texts(fork), texts(s.tree()))
+	s.audit()
+}
+
+func TestRepinKeepsToItsRevision(t *testing.T) {
+	s := newSite(t, treeOf("a.c", source))
+	put(t, s.upstream, licensed(treeOf("a.c", source+"int newer;\n")))
+	pin := must(s.open().Pin(""))
+	pin.Amend(provenance.Pin{Ignore: []string{"*.o"}})
+	expectError(t, s.open().Repin(t.Context(), &pin), "is no longer at sha256:")
+	s.audit()
+}
+
+func TestInit(t *testing.T) {
+	s := newSite(t, treeOf("a.c", source))
+	initialise := func(folder string) (string, error) {
+		pin := &provenance.Pin{Folder: folder, Upstream: provenance.Upstream{Origin: s.upstream}}
+		_, err := s.open().Init(t.Context(), pin)
+		return pin.Name, err
+	}
+	expect(t, "the name", "mon-moteur-é", must(initialise("vendor/mon moteur (é)")))
+	_, err := initialise("vendor/lib")
+	expectError(t, err, "another name with --tree")
+	put(t, filepath.Join(s.root, "other"), licensed(treeOf("b.c", "int b;\n")))
+	_, err = initialise("other")
+	expectError(t, err, "name its upstream with --from")
+	s.audit()
+}
+
+func TestStoredFiles(t *testing.T) {
+	s := newSite(t, treeOf("a.c", source))
+	s.set(treeOf("a.c", source+"int added;\n"))
+	must(s.open().Claim(Record{Name: "added", Reason: "Two\r\nlines."}, nil))
+	rewrite := func(file, text string) { check(t, os.WriteFile(filepath.Join(s.root, file), []byte(text), 0o644)) }
+	read := func(file string) string { return string(must(os.ReadFile(filepath.Join(s.root, file)))) }
+	stored := []string{"provenance/lib.json", "divergences/added.json"}
+	for _, file := range append(stored, reportPath) {
+		rewrite(file, "\ufeff"+strings.ReplaceAll(read(file), "\n", "\r\n"))
+	}
+	s.audit()
+	for _, file := range stored {
+		text := read(file)
+		rewrite(file, strings.Replace(text, `"format": 1`, `"novel": true, "format": 2`, 1))
+		_, err := Open(s.root)
+		expectError(t, err, file+": it is in format 2")
+		rewrite(file, text)
+	}
+}
+
 func TestInterruptedCommandIsFinished(t *testing.T) {
 	s := newSite(t, treeOf("done", "new\n", "pending", "old\n", "edited", "mine\n"))
 	before, after := treeOf("", "old\n")[""], treeOf("", "new\n")[""]
-	journal := must(json.Marshal([]step{{"lib/done", before, after}, {"lib/edited", before, after}, {"lib/pending", before, after}}))
-	check(t, os.WriteFile(filepath.Join(s.root, journalPath), journal, 0o644))
+	text := must(json.Marshal(journal{Steps: []step{{"lib/done", before, after}, {"lib/edited", before, after}, {"lib/pending", before, after}}}))
+	check(t, os.WriteFile(filepath.Join(s.root, journalPath), text, 0o644))
 	if _, err := s.open().Audit(false); err != errInterrupted {
 		t.Errorf("the audit gave %v", err)
 	}

@@ -20,6 +20,11 @@ const journalPath = provenance.Folder + "/unfinished.journal"
 
 var errInterrupted = errors.New("an earlier command was interrupted: `kiln fork update` finishes it")
 
+type journal struct {
+	Format provenance.Format
+	Steps  []step
+}
+
 // step replaces a file. The zero File is one that is absent.
 type step struct {
 	Path     string
@@ -56,7 +61,7 @@ func (p *Project) commit(files provenance.Tree) error {
 	}
 	// Removals come first, in case a file gives way to a folder.
 	slices.SortStableFunc(steps, func(a, b step) int { return int(min(a.New.Mode, 1)) - int(min(b.New.Mode, 1)) })
-	journal, err := json.Marshal(steps)
+	text, err := json.Marshal(journal{Steps: steps})
 	if err != nil {
 		return err
 	}
@@ -65,7 +70,7 @@ func (p *Project) commit(files provenance.Tree) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	if err := provenance.WriteFile(root, journalPath, provenance.File{Data: journal, Mode: provenance.Regular}); err != nil {
+	if err := provenance.WriteFile(root, journalPath, provenance.File{Data: text, Mode: provenance.Regular}); err != nil {
 		return err
 	}
 	_, err = p.Finish()
@@ -80,16 +85,16 @@ func (p *Project) Finish() (bool, error) {
 		return false, err
 	}
 	defer func() { _ = root.Close() }()
-	journal, err := root.ReadFile(journalPath)
+	text, err := root.ReadFile(journalPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
-	var steps []step
-	if err = errors.Join(err, json.Unmarshal(journal, &steps)); err != nil {
+	var unfinished journal
+	if err = errors.Join(err, json.Unmarshal(text, &unfinished)); err != nil {
 		return true, fmt.Errorf("%s: %w", journalPath, err)
 	}
 	var edited []error
-	for _, s := range steps {
+	for _, s := range unfinished.Steps {
 		if now := p.current(s.Path); !identical(now, s.Old) && !identical(now, s.New) {
 			if s.New.Mode == 0 {
 				edited = append(edited, fmt.Errorf("%s was edited meanwhile, so it was not deleted", s.Path))

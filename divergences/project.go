@@ -132,10 +132,13 @@ func (p *Project) Init(ctx context.Context, pin *provenance.Pin) (vendored bool,
 	if within, err := filepath.Rel(root, pin.Folder); err == nil {
 		pin.Folder = within
 	}
-	pin.Name, pin.Folder = cmp.Or(pin.Name, filepath.Base(filepath.Join(root, pin.Folder))), filepath.ToSlash(filepath.Clean(pin.Folder))
+	pin.Name = cmp.Or(pin.Name, provenance.NameAfter(filepath.Base(filepath.Join(root, pin.Folder))))
+	pin.Folder = filepath.ToSlash(filepath.Clean(pin.Folder))
 	for _, other := range p.pins {
-		if other.Name == pin.Name || other.Folder == pin.Folder {
+		if other.Folder == pin.Folder {
 			return false, fmt.Errorf("%s already pins %s; `kiln fork update` moves it to another upstream", other.Path(), other.Folder)
+		} else if other.Name == pin.Name {
+			return false, fmt.Errorf("the tree in %s is already called %s: give this one another name with --tree", other.Folder, other.Name)
 		}
 	}
 	baseline, err := p.fetch(ctx, pin)
@@ -151,8 +154,20 @@ func (p *Project) Init(ctx context.Context, pin *provenance.Pin) (vendored bool,
 		for file, contents := range baseline {
 			files[path.Join(pin.Folder, file)] = contents
 		}
+	} else if err := p.checkRelated(pin, baseline); err != nil {
+		return false, err
 	}
 	return vendored, p.savePin(pin, baseline, files)
+}
+
+// checkRelated refuses to adopt a tree that has no file of the baseline but the licence.
+func (p *Project) checkRelated(pin *provenance.Pin, baseline provenance.Tree) error {
+	fork, err := p.readFork(pin)
+	shared := func(files pair) bool { return files.from != "" && files.to != "" && files.from != pin.License }
+	if err != nil || slices.ContainsFunc(pairFiles(baseline, fork, nil), shared) {
+		return err
+	}
+	return fmt.Errorf("%s is not empty, and has no file of %s: name its upstream with --from, or choose an empty folder", pin.Folder, pin.Origin)
 }
 
 // Repin replaces a pin and its baseline, and leaves the tree as it is.
@@ -176,7 +191,7 @@ func (p *Project) savePin(pin *provenance.Pin, baseline, files provenance.Tree) 
 
 // save writes the files, with the records and the report, as one step. A zero File is removed.
 func (p *Project) save(files provenance.Tree) (err error) {
-	if page := p.current(reportPath).Data; len(page) > 0 && !strings.HasPrefix(string(page), reportBanner) {
+	if page := p.currentReport(); len(page) > 0 && !strings.HasPrefix(string(page), reportBanner) {
 		return fmt.Errorf("%s was not written by this command, which would replace it: rename it first", reportPath)
 	}
 	for _, record := range p.records {
@@ -289,7 +304,7 @@ func (a *account) choose(changes []Change, selectors []string) (taken []*Change,
 func (a *account) selects(selector string, change Change) bool {
 	file, within, _ := strings.Cut(filepath.ToSlash(selector), ":")
 	prefix := path.Clean(file) + "/"
-	if !strings.HasPrefix(change.forkFile+"/", prefix) && !strings.HasPrefix(path.Join(a.pin.Folder, change.forkFile)+"/", prefix) {
+	if prefix != "./" && !strings.HasPrefix(change.forkFile+"/", prefix) && !strings.HasPrefix(path.Join(a.pin.Folder, change.forkFile)+"/", prefix) {
 		return false
 	}
 	if line, err := strconv.Atoi(within); err == nil {

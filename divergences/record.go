@@ -12,7 +12,8 @@ const Folder = "divergences"
 
 // Record explains some of a tree's changes.
 type Record struct {
-	Name string `json:"-"`
+	Format provenance.Format `json:"format"`
+	Name   string            `json:"-"`
 	// Tree is the name of a pin.
 	Tree   string `json:"tree"`
 	Reason string `json:"reason"`

@@ -54,16 +54,20 @@ func isConflictMarker(line string) bool { return line == forkMarker || line == u
 // Update moves a tree to the upstream that pin names, by three-way merge. A conflict in a text file
 // is written between markers; in any other case the fork's file stays. With dryRun nothing is written.
 func (p *Project) Update(ctx context.Context, pin *provenance.Pin, dryRun bool) ([]Outcome, error) {
-	a, err := p.account(pin.Name)
+	// Fetching may be slow, so the tree is read after it: an edit made meanwhile is not lost.
+	upstream, err := p.fetch(ctx, pin)
 	if err != nil {
 		return nil, err
 	}
-	upstream, err := p.fetch(ctx, pin)
+	a, err := p.account(pin.Name)
 	if err != nil {
 		return nil, err
 	}
 	m := &merger{account: a, upstream: upstream, result: maps.Clone(a.fork), outcomes: map[*Record]*Outcome{}}
 	m.mergeAll()
+	if err := m.checkFolders(); err != nil {
+		return nil, err
+	}
 
 	var outcomes []Outcome
 	for _, record := range append(p.recordsOf(pin.Name), nil) {
@@ -163,6 +167,20 @@ func (m *merger) mergeAll() {
 			m.result[target] = m.mergeContents(m.baseline[file.from], ours, upstreamFile, target, changes)
 		}
 	}
+}
+
+// checkFolders refuses a result that no disk can hold. Were the file a symbolic link, writing below
+// it would replace some other file.
+func (m *merger) checkFolders() error {
+	for _, file := range m.result.Paths() {
+		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+			if _, isFile := m.result[folder]; isFile {
+				return fmt.Errorf("%s would be both a file and the folder of %s: rename the fork's, and update again",
+					path.Join(m.pin.Folder, folder), path.Base(file))
+			}
+		}
+	}
+	return nil
 }
 
 // mergeName gives the file's path after the update, and its changes other than a rename.

@@ -10,7 +10,6 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +26,8 @@ const Folder = "provenance"
 
 // Pin ties a folder of the project to one revision of its upstream.
 type Pin struct {
-	Name string `json:"-"`
+	Format Format `json:"format"`
+	Name   string `json:"-"`
 	// Folder is the vendored tree, from the project's root.
 	Folder string `json:"folder"`
 	Upstream
@@ -40,7 +40,15 @@ type Pin struct {
 	Files map[string]string `json:"files"`
 }
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$`)
+var (
+	validName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]{0,99}$`)
+	notInName = regexp.MustCompile(`[^\pL\pM\pN_.-]+`)
+)
+
+// NameAfter makes a tree's name from that of its folder.
+func NameAfter(folder string) string {
+	return strings.Trim(notInName.ReplaceAllString(folder, "-"), "_.-")
+}
 
 // CheckName says why a tree or a record cannot have this name, if it cannot.
 func CheckName(name string) error {
@@ -109,7 +117,8 @@ func (p *Pin) Set(upstream Tree) Tree {
 
 // Amend takes the settings that changes has. Another origin comes with its own revision.
 func (p *Pin) Amend(changes Pin) {
-	if changes.Origin == "" {
+	// A hash of the files does not hold for another part of the origin.
+	if changes.Origin == "" && (changes.Subfolder == "" || p.inGit()) {
 		changes.Revision = cmp.Or(changes.Revision, p.Revision)
 	}
 	p.Aim(changes.Upstream)
@@ -149,44 +158,6 @@ func (p *Pin) Encode(baseline Tree) (Tree, error) {
 	text, err := EncodeJSON(p)
 	err = errors.Join(err, writer.Close(), compressor.Close())
 	return Tree{p.Path(): text, p.BaselinePath(): {archive.Bytes(), Regular}}, err
-}
-
-// EncodeJSON gives a file that people can read and git can merge.
-func EncodeJSON(value any) (File, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return File{text.Bytes(), Regular}, err
-}
-
-// ReadAll decodes each JSON file in a folder of the project, and has name tell it its name.
-func ReadAll[T any](project fs.FS, folder string, name func(*T, string) error) ([]*T, error) {
-	paths, err := fs.Glob(project, folder+"/*.json")
-	if err != nil {
-		return nil, err
-	}
-	var all []*T
-	for _, file := range paths {
-		text, err := fs.ReadFile(project, file)
-		if err != nil {
-			return nil, err
-		}
-		value, decoder := new(T), json.NewDecoder(bytes.NewReader(text))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(value); err != nil {
-			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				file += fmt.Sprintf(":%d", 1+bytes.Count(text[:syntax.Offset], []byte("\n")))
-			}
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		if err := name(value, strings.TrimSuffix(path.Base(file), ".json")); err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		all = append(all, value)
-	}
-	return all, nil
 }
 
 // ReadPins reads a project's pins, in order of name.

@@ -77,6 +77,19 @@ func TestFetchFromGit(t *testing.T) {
 	if diff := cmp.Diff(Tree{"LICENSE": first, "a b.c": first}, tree) + cmp.Diff(git("rev-parse", "v1"), upstream.Revision); diff != "" {
 		t.Errorf("tree and revision (-want +got):\n%s", diff)
 	}
+
+	// Neither uncommitted files nor a bare repository's own are an upstream's.
+	check(t, os.WriteFile(filepath.Join(repository, "other"), []byte("uncommitted"), 0o644))
+	moved := Upstream{Origin: repository, Revision: "v1"}
+	moved.Aim(Upstream{})
+	for _, latest := range []Upstream{moved, {Origin: filepath.Join(repository, ".git")}} {
+		tree, err := latest.Fetch(t.Context(), ".")
+		check(t, err)
+		if got := string(tree["other"].Data); got != "v2" {
+			t.Errorf("%s gave %q", latest.Origin, got)
+		}
+	}
+
 	upstream.Revision = "v3"
 	if _, err := upstream.Fetch(t.Context(), "."); err == nil || !strings.Contains(err.Error(), "has no revision v3") {
 		t.Errorf("an absent revision gave %v", err)

@@ -35,18 +35,27 @@ type Upstream struct {
 	Subfolder string `json:"subfolder,omitempty"`
 }
 
-// Aim names a new upstream. It is in the same place unless next says otherwise.
+func (u *Upstream) inGit() bool {
+	return u.Revision != "" && !strings.HasPrefix(u.Revision, contentPrefix)
+}
+
+// Aim names a new upstream. Unless next says otherwise it is in the same place, and if that was
+// read through git, at its HEAD.
 func (u *Upstream) Aim(next Upstream) {
 	if next.Origin == "" {
 		next.Origin, next.Subfolder = u.Origin, cmp.Or(next.Subfolder, u.Subfolder)
+		if next.Revision == "" && u.inGit() {
+			next.Revision = "HEAD"
+		}
 	}
 	*u = next
 }
 
 // Fetch reads the upstream's files, and sets Revision to a commit's hash or a hash of the files.
 func (u *Upstream) Fetch(ctx context.Context, projectRoot string) (tree Tree, err error) {
-	if strings.HasPrefix(u.Revision, contentPrefix) {
-		u.Revision = ""
+	wantedHash := ""
+	if !u.inGit() {
+		wantedHash, u.Revision = u.Revision, ""
 	}
 	location := u.Origin
 	if !filepath.IsAbs(location) {
@@ -58,7 +67,7 @@ func (u *Upstream) Fetch(ctx context.Context, projectRoot string) (tree Tree, er
 		return nil, fmt.Errorf("this program holds one version of its engine; for revision %s, name Kiln's repository and its vendor-c subfolder", u.Revision)
 	case u.Origin == Kiln:
 		tree, err = ReadTree(vendorc.Sources, nil)
-	case missing == nil && u.Revision == "":
+	case missing == nil && u.Revision == "" && !isBareRepository(location):
 		tree, err = ReadFolder(location, nil)
 	case missing == nil:
 		tree, err = u.clone(ctx, location)
@@ -80,7 +89,16 @@ func (u *Upstream) Fetch(ctx context.Context, projectRoot string) (tree Tree, er
 		}
 		u.Revision = fmt.Sprintf("%s%.10x", contentPrefix, sha256.Sum256(listing))
 	}
+	if wantedHash != "" && wantedHash != u.Revision {
+		return nil, fmt.Errorf("the upstream %s is no longer at %s: `kiln fork update` moves the tree to it, and `kiln fork pin --from` only the pin", u.Origin, wantedHash)
+	}
 	return tree, nil
+}
+
+func isBareRepository(folder string) bool {
+	_, noHead := os.Stat(filepath.Join(folder, "HEAD"))
+	_, noObjects := os.Stat(filepath.Join(folder, "objects"))
+	return noHead == nil && noObjects == nil
 }
 
 // narrow keeps the subfolder, with the licence from above it.

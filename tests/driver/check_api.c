@@ -121,6 +121,37 @@ static void check_roots(JSContext *ctx) {
     JS_DeleteGCRef(ctx, &refs[2]);
 }
 
+/* Text and bytes that lie in the heap are copied while their cell, reachable or not, moves. */
+static void check_copies_from_heap(JSContext *ctx) {
+    static const char *const texts[] = {"a text that is too long for a JSCStringBuf to hold",
+                                        "a text that is too long, and needs encoding: ñ€😀"};
+    for (int i = 0; i < 2000; i++) {
+        const char *text = texts[i % 2];
+        size_t skipped = (size_t)i % 5, size;
+        JSCStringBuf buffer;
+        JSGCRef ref;
+        JSValue *root = JS_PushGCRef(ctx, &ref);
+        JSValue string = JS_NewString(ctx, text);
+        *root = i % 3 ? string : JS_NULL;
+        const char *borrowed = JS_ToCString(ctx, string, &buffer);
+        CHECK(is_text(ctx, JS_NewString(ctx, borrowed + skipped), text + skipped));
+        CHECK(JS_IsNull(*root) || is_text(ctx, *root, text));
+
+        borrowed = JS_ToCStringLen(ctx, &size, JS_NewString(ctx, text), &buffer);
+        JSValue bytes = JS_NewArrayBufferCopy(ctx, (const uint8_t *)borrowed, size);
+        *root = i % 3 ? bytes : JS_NULL;
+        borrowed = (const char *)JS_GetArrayBuffer(ctx, &size, bytes);
+        CHECK(
+            is_text(ctx, JS_NewStringLen(ctx, borrowed + skipped, size - skipped), text + skipped));
+
+        *root = JS_NewObject(ctx);
+        borrowed = JS_ToCString(ctx, JS_NewString(ctx, text), &buffer);
+        CHECK(!JS_IsException(JS_SetPropertyStr(ctx, *root, borrowed, JS_NewInt32(ctx, i))));
+        CHECK(is_number(ctx, JS_GetPropertyStr(ctx, *root, text), i));
+        JS_PopGCRef(ctx, &ref);
+    }
+}
+
 static void check_calls(Session *session, const JSValue *exports) {
     JSContext *ctx = session->ctx;
     push_call(ctx, exports, "add", JS_NewString(ctx, "item "), JS_NewInt32(ctx, 5));
@@ -225,6 +256,7 @@ int check_api(const Settings *settings, Image first, Image second) {
     JS_SetHostHooks(ctx, &hooks);
     check_values(ctx);
     check_roots(ctx);
+    check_copies_from_heap(ctx);
 
     JSValue function = JS_NewCFunctionParams(ctx, JS_CFUNCTION_host, JS_NewInt32(ctx, 7));
     CHECK(!JS_IsException(JS_SetPropertyStr(ctx, JS_GetGlobalObject(ctx), "host", function)));

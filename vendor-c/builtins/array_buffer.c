@@ -107,6 +107,11 @@ uint8_t *JS_GetArrayBuffer(JSContext *ctx, size_t *psize, JSValue obj) {
 
 JSValue JS_NewArrayBufferCopy(JSContext *ctx, const uint8_t *buf, size_t len) {
     uint32_t length = len > MAX_BUFFER_BYTES ? UINT32_MAX : (uint32_t)len;
+    if (length > 0 && length <= MAX_BUFFER_BYTES) {
+        buf = kn_reserve_for_copy(ctx, sizeof(KnBytes) + (length + 3) / 4 * 4, buf, length);
+        if (!buf)
+            return JS_EXCEPTION;
+    }
     JSValue data = kn_new_buffer_data(ctx, length, 0);
     if (data != JS_EXCEPTION && length > 0)
         memcpy(kn_bytes(ctx, data), buf, length);

@@ -384,7 +384,20 @@ static void slide_cells(const Collector *gc, KnAddress new_start, uint32_t live_
         memmove(kn_heap_pointer(gc->ctx, new_start), heap, live_bytes);
 }
 
-void kn_collect(JSContext *ctx, KnAddress new_start) {
+/* The cell that holds the bytes cannot be found, as there are gaps between cells. If it is dead,
+ * though, they can become a cell themselves. Returns a reference to their first word. */
+static JSValue mark_bytes(Collector *gc, KnAddress bytes, uint32_t size) {
+    KnAddress first = bytes & ~3u;
+    if (!is_marked(gc, first - gc->start)) {
+        KnBytes *cell = kn_heap_pointer(gc->ctx, first - sizeof *cell);
+        cell->header = KN_HEADER(KN_BYTES, (bytes + size - first + 3) / 4);
+        JSValue reference = first - sizeof *cell + 1;
+        visit_one(gc, &reference);
+    }
+    return first + 1;
+}
+
+KnAddress kn_collect_keeping(JSContext *ctx, KnAddress new_start, KnAddress bytes, uint32_t size) {
     Collector gc = {.ctx = ctx, .start = ctx->heap_start, .size = ctx->heap_top - ctx->heap_start};
     uint32_t blocks = (gc.size + 127) / 128;
     gc.marks = (uint32_t *)ctx->cache;
@@ -392,6 +405,7 @@ void kn_collect(JSContext *ctx, KnAddress new_start) {
     gc.stack_end = gc.marks + kn_scratch_size(ctx->heap_size) / 4;
     memset(gc.marks, 0, blocks * 4);
     mark_heap(&gc);
+    JSValue kept = size > 0 ? mark_bytes(&gc, bytes, size) : JS_UNDEFINED;
 
     KnAddress top = new_start;
     for (uint32_t block = 0; block < blocks; block++) {
@@ -401,6 +415,7 @@ void kn_collect(JSContext *ctx, KnAddress new_start) {
     }
     gc.settled = new_start == gc.start ? find_mark(&gc, 0, false) * 4 : 0;
     gc.updating = true;
+    visit_one(&gc, &kept);
     update_weak_references(&gc);
     visit_roots(&gc);
     JSValue shapes = update_cells(&gc, new_start);
@@ -415,4 +430,9 @@ void kn_collect(JSContext *ctx, KnAddress new_start) {
     ctx->collections++;
     kn_reset_scratch(ctx);
     kn_register_shapes(ctx, shapes);
+    return kept - 1 + bytes % 4;
+}
+
+void kn_collect(JSContext *ctx, KnAddress new_start) {
+    kn_collect_keeping(ctx, new_start, 0, 0);
 }

@@ -6,6 +6,9 @@
 
 /* Slides the live cells to `new_start`. Above ctx->heap_start, the caller has checked for room. */
 void kn_collect(JSContext *ctx, KnAddress new_start);
+/* The same, and keeps `size` bytes that lie within one cell of text or data, whether or not that is
+ * reachable. Returns their new address. */
+KnAddress kn_collect_keeping(JSContext *ctx, KnAddress new_start, KnAddress bytes, uint32_t size);
 /* Runs the finalizer of an unreachable user object. */
 void kn_finalize(JSContext *ctx, JSValue object);
 /* Sets the heap's and the stack's limits so that `bytes`, which fit, can be allocated. */

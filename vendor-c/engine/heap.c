@@ -79,6 +79,20 @@ JSValue kn_allocate_slow(JSContext *ctx, uint32_t bytes) {
     return kn_reserve_slow(ctx, bytes) ? kn_take(ctx, bytes) : JS_EXCEPTION;
 }
 
+const void *kn_reserve_for_copy(JSContext *ctx, uint32_t bytes, const void *source, uint32_t size) {
+    uintptr_t offset = (uintptr_t)source - (uintptr_t)kn_heap_pointer(ctx, ctx->heap_start);
+    if (offset >= ctx->heap_top - ctx->heap_start || kn_has_room(ctx, bytes))
+        return source;
+    kn_clear_dead_registers(ctx);
+    KnAddress moved = kn_collect_keeping(ctx, ctx->statics_end, ctx->heap_start + offset, size);
+    bool found = bytes <= free_bytes(ctx);
+    kn_set_limits(ctx, found ? bytes : 0);
+    if (found)
+        return kn_heap_pointer(ctx, moved);
+    throw_exhausted(ctx);
+    return NULL;
+}
+
 bool kn_grow_stack(JSContext *ctx, KnAddress base, uint32_t bytes) {
     if (ctx->stack_base - base + bytes > MAX_STACK_BYTES) {
         kn_throw_fault(ctx, KN_STACK_OVERFLOW);

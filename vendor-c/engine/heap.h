@@ -34,6 +34,10 @@ KN_INLINE JSValue kn_allocate(JSContext *ctx, uint32_t bytes) {
      }))
 bool kn_reserve_slow(JSContext *ctx, uint32_t bytes);
 
+/* For a cell of `bytes` that will be filled from the `size` bytes at `source`. If those lie in the
+ * heap, it makes room now, and returns where they have moved to, or NULL after throwing. */
+const void *kn_reserve_for_copy(JSContext *ctx, uint32_t bytes, const void *source, uint32_t size);
+
 /* Copies upwards. Most runs are too short to be worth the call to memcpy that a compiler would put
  * in place of a plain loop. */
 KN_INLINE void kn_copy_values(JSValue *target, const JSValue *source, uint32_t count) {

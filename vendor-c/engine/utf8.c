@@ -73,11 +73,12 @@ JSValue JS_NewStringLen(JSContext *ctx, const char *buf, size_t buf_len) {
     if (length <= 1 && !wide)
         return length ? kn_latin1_character(ctx, (uint8_t)all) : kn_empty_string(ctx);
 
-    JSValue string = kn_new_flat_string(ctx, length, wide);
+    buf = kn_reserve_for_copy(ctx, kn_flat_size(length, wide), buf, (uint32_t)buf_len);
+    JSValue string = buf ? kn_new_flat_string(ctx, length, wide) : JS_EXCEPTION;
     if (JS_IsException(string))
         return string;
     KnBuilder builder = {string, 0, length, wide};
-    for (next = (const uint8_t *)buf; next < end;)
+    for (next = (const uint8_t *)buf, end = next + buf_len; next < end;)
         kn_append_code_point(ctx, &builder, decode_utf8(&next, end));
     return string;
 }

@@ -217,7 +217,8 @@ JSValue JS_NewFloat64(JSContext *ctx, double d);
 JSValue JS_NewInt32(JSContext *ctx, int32_t val);
 JSValue JS_NewUint32(JSContext *ctx, uint32_t val);
 JSValue JS_NewInt64(JSContext *ctx, int64_t val);
-/* The text is UTF-8, and lies outside the heap. A malformed sequence becomes U+FFFD. */
+/* The text is UTF-8, and may be what JS_ToCString just gave. A malformed sequence becomes U+FFFD.
+ */
 JSValue JS_NewStringLen(JSContext *ctx, const char *buf, size_t buf_len);
 JSValue JS_NewString(JSContext *ctx, const char *buf);
 
