@@ -54,14 +54,18 @@ size_t kiln_host_overhead(void) {
     return JS_HOST_OVERHEAD;
 }
 
-JSContext *kiln_new_context(void *buffer, size_t size, uintptr_t handle, uint64_t seed) {
-    JSContext *ctx = JS_NewContext(buffer, size, &js_stdlib);
-    if (!ctx)
-        return NULL;
+void kiln_connect(JSContext *ctx, uintptr_t handle) {
     JS_SetContextOpaque(ctx, (void *)handle);
     JS_SetLogFunc(ctx, write_output);
     JS_SetHostHooks(ctx, &hooks);
     JS_SetInterruptHandler(ctx, should_stop);
+}
+
+JSContext *kiln_new_context(void *buffer, size_t size, uintptr_t handle, uint64_t seed) {
+    JSContext *ctx = JS_NewContext(buffer, size, &js_stdlib);
+    if (!ctx)
+        return NULL;
+    kiln_connect(ctx, handle);
     JS_SetRandomSeed(ctx, seed);
     return ctx;
 }

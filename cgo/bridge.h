@@ -4,6 +4,7 @@
 
 #include "kiln.h"
 #include "kiln_profile.h"
+#include "kiln_runtime.h"
 
 /* In the order of Go's Kind. */
 typedef enum {
@@ -26,6 +27,8 @@ typedef struct {
 size_t kiln_host_overhead(void);
 /* `handle` names the Go context in callbacks. */
 JSContext *kiln_new_context(void *buffer, size_t size, uintptr_t handle, uint64_t seed);
+/* Sends a context's output, hooks and interrupts to Go. */
+void kiln_connect(JSContext *ctx, uintptr_t handle);
 void kiln_start_stress(JSContext *ctx);
 /* Allocates `count` roots that hold undefined, for free() after the context's end. */
 JSGCRef *kiln_new_roots(JSContext *ctx, size_t count);

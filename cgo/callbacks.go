@@ -186,12 +186,19 @@ func kilnWrite(handle C.uintptr_t, stream C.int, bytes unsafe.Pointer, size C.si
 func kilnDate(handle C.uintptr_t) C.double {
 	c := contextOf(handle)
 	defer c.recoverPanic()
+	if c.app != nil {
+		return C.double(C.kiln_date(c.app.runtime.c) / 1000)
+	}
 	return C.double(c.options.Now().UnixMilli())
 }
 
 //export kilnUptime
 func kilnUptime(handle C.uintptr_t) C.double {
-	return C.double(time.Since(contextOf(handle).created).Seconds() * 1000)
+	c := contextOf(handle)
+	if c.app != nil {
+		return C.double(C.kiln_now(c.app.runtime.c)-c.app.c.started) / 1000
+	}
+	return C.double(time.Since(c.created).Seconds() * 1000)
 }
 
 //export kilnShouldStop

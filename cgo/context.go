@@ -63,6 +63,11 @@ type Context struct {
 	handle  runtimecgo.Handle
 	options Options
 	created time.Time
+	// app is nil unless a runtime owns the context. Then active always starts with the runtime's, and
+	// slot keeps the app alive while there are holds.
+	app   *App
+	slot  *C.KilnSlot
+	holds int
 
 	images, linkData readOnlyMemory
 	roots            rootTable
@@ -111,13 +116,13 @@ func New(options Options) (*Context, error) {
 		options.Now = time.Now
 	}
 
-	c := &Context{options: options, created: time.Now(), scratch: new(scratch)}
+	c := newContext(options)
 	size := C.size_t(options.Heap) + C.kiln_host_overhead()
 	// C.malloc would end the process if it failed.
 	if c.buffer = C.realloc(nil, size); c.buffer == nil {
+		c.handle.Delete()
 		return nil, fmt.Errorf("no memory for a heap of %d bytes", options.Heap)
 	}
-	c.handle = runtimecgo.NewHandle(c)
 	seed := cmp.Or(options.RandomSeed, rand.Uint64())
 	if c.js = C.kiln_new_context(c.buffer, size, C.uintptr_t(c.handle), C.uint64_t(seed)); c.js == nil {
 		c.handle.Delete()
@@ -130,8 +135,20 @@ func New(options Options) (*Context, error) {
 	return c, nil
 }
 
+func newContext(options Options) *Context {
+	c := &Context{options: options, created: time.Now(), scratch: new(scratch)}
+	c.handle = runtimecgo.NewHandle(c)
+	return c
+}
+
+// isRunning says whether an operation, or JavaScript that has called Go, is in progress.
+func (c *Context) isRunning() bool {
+	return c.calls > 0 || len(c.active) > 1 || len(c.active) == 1 && c.app == nil
+}
+
 // Close frees the context's memory. Any later use of it or of its values fails with [ErrClosed].
-// Called from a [Func], it stops the running code first.
+// Called from a [Func], it stops the running code first. An app's context belongs to its runtime, and
+// closing it only fails the app.
 func (c *Context) Close() {
 	if c.js == nil {
 		return
@@ -141,10 +158,15 @@ func (c *Context) Close() {
 		c.fail(ErrClosed)
 		return
 	}
-	c.endProfile()
 	C.JS_FreeContext(c.js)
-	c.js = nil
+	c.release()
 	C.free(c.buffer)
+}
+
+// release frees all that Go holds beside the engine's buffer.
+func (c *Context) release() {
+	c.endProfile()
+	c.js = nil
 	c.handle.Delete()
 	c.roots.free()
 	c.images.free()

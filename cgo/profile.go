@@ -77,7 +77,7 @@ func (c *Context) StartProfile() error {
 		return ErrClosed
 	case c.profiler != nil:
 		return errors.New("the context is already being profiled")
-	case len(c.active) > 0:
+	case c.isRunning():
 		return errors.New("a profile cannot start while JavaScript runs")
 	}
 	p := &profiler{stopped: make(chan struct{}), done: make(chan struct{}), byStack: map[string]*Sample{}}
@@ -91,7 +91,7 @@ func (c *Context) StartProfile() error {
 
 // StopProfile ends what StartProfile began. It must not be called while JavaScript runs.
 func (c *Context) StopProfile() (*Profile, error) {
-	if c.profiler == nil || len(c.active) > 0 {
+	if c.profiler == nil || c.isRunning() {
 		return nil, errors.New("the context is not being profiled, or is running")
 	}
 	profile := &c.profiler.profile

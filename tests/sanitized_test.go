@@ -36,7 +36,7 @@ func engineUnits() (units []cbuild.Unit) {
 }
 
 var buildDriver = sync.OnceValues(func() (string, error) {
-	units := append(engineUnits(), cbuild.Unit{Path: "ports/app/run_app.c"})
+	units := engineUnits()
 	files, err := filepath.Glob("driver/*.c")
 	if err != nil {
 		return "", err

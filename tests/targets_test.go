@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -117,11 +118,11 @@ func TestStatsAgreeOnHostAndRV32(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		stats.Time = 0
+		stats.Time, stats.Apps = 0, nil
 		return stats
 	}
 	host, device := measure(run.Host), measure(run.RV32)
-	if again := measure(run.RV32); again != device || device.Instructions < 5000 || device.FlashBytes == 0 || device.CStackBytes == 0 {
+	if again := measure(run.RV32); !reflect.DeepEqual(again, device) || device.Instructions < 5000 || device.FlashBytes == 0 || device.CStackBytes == 0 {
 		t.Errorf("two runs on rv32 gave\n%+v\n%+v", device, again)
 	}
 	if host.LiveBytes != device.LiveBytes || host.LinkBytes != device.LinkBytes || host.Collections == 0 || device.Collections == 0 {

@@ -19,12 +19,19 @@ func runCommand() *cobra.Command {
 		heap      = size.Bytes(run.DefaultHeap)
 		target    string
 		showStats bool
+		simulated bool
+		settings  appFlags
 	)
 	command := &cobra.Command{
-		Use:     "run FILE",
+		Use:     "run FILE...",
 		Short:   "Run JavaScript, TypeScript or an image",
-		Example: "  kiln run app.ts\n  kiln run --heap 48k --target rv32 --stats app.kbc",
-		Args:    oneFile,
+		Example: "  kiln run app.ts\n  kiln run --heap 48k --target rv32 --stats app.kbc\n  kiln run --priority ui:4 ui.ts logger.ts",
+		Args: func(_ *cobra.Command, arguments []string) error {
+			if len(arguments) == 0 {
+				return errors.New("run takes one file or more, and was given 0")
+			}
+			return nil
+		},
 		PreRunE: func(*cobra.Command, []string) error {
 			if target != run.Host && target != run.RV32 {
 				return fmt.Errorf("--target is %s or %s, not %q", run.Host, run.RV32, target)
@@ -32,12 +39,18 @@ func runCommand() *cobra.Command {
 			return vendorc.CheckHeapSize(int(heap))
 		},
 		RunE: func(command *cobra.Command, arguments []string) error {
-			image, err := program.Load(arguments[0], compile)
+			configs, err := settings.configure(arguments, int(heap))
 			if err != nil {
-				return err
+				return usageError{err}
 			}
-			stats, err := run.Image(command.Context(), image, run.Options{
-				Target: target, Heap: int(heap), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
+			for i, file := range arguments {
+				if configs[i].Image, err = program.Load(file, compile); err != nil {
+					return err
+				}
+			}
+			stats, err := run.Apps(command.Context(), configs, run.Options{
+				Target: target, SimulatedClock: simulated,
+				Stdin: command.InOrStdin(), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
 			})
 			if _, threw := errors.AsType[*run.Uncaught](err); showStats && (err == nil || threw) {
 				return errors.Join(err, stats.Write(command.ErrOrStderr()))
@@ -49,6 +62,8 @@ func runCommand() *cobra.Command {
 	addHeapFlag(command, &heap)
 	command.Flags().StringVar(&target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
+	command.Flags().BoolVar(&simulated, "simulated-clock", false, "skip the time in which every app is idle")
+	settings.addTo(command)
 	return command
 }
 

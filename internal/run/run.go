@@ -1,4 +1,4 @@
-// Package run runs one image to its end, on the host or on rv32.
+// Package run runs apps to their end, on the host or on rv32.
 package run
 
 import (
@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/cgo"
 	"github.com/kiln/kiln/internal/size"
 	"github.com/kiln/kiln/ports/rv32"
@@ -27,10 +30,14 @@ const DefaultHeap = cgo.DefaultHeap
 type Options struct {
 	// Target is Host, which is the default, or RV32.
 	Target string
-	// Heap is the size of the engine's buffer in bytes.
+	// Heap is the size of the buffer, in bytes, of each app that states none.
 	Heap int
+	// Stdin is what kiln:stdio reads on the host. Nil is empty.
+	Stdin io.Reader
 	// Stdout and Stderr receive the program's output. Nil discards it.
 	Stdout, Stderr io.Writer
+	// SimulatedClock makes time jump to the next timer whenever every app is idle.
+	SimulatedClock bool
 	// Profile fills Stats.Profile, on the host. A run that fails or is cancelled has one too.
 	Profile bool
 }
@@ -60,72 +67,121 @@ func describeSize(bytes int) string {
 	return fmt.Sprintf("%s (%d bytes)", size.Bytes(bytes), bytes)
 }
 
-// Image runs an image until nothing is pending. The figures are valid if the error is nil or an
+// Image runs one image until nothing is pending. The figures are valid if the error is nil or an
 // *Uncaught.
 func Image(ctx context.Context, image []byte, options Options) (Stats, error) {
-	stats := Stats{
-		Target:     cmp.Or(options.Target, Host),
-		HeapBytes:  cmp.Or(options.Heap, DefaultHeap),
-		ImageBytes: len(image),
-	}
-	var err error
-	switch stats.Target {
-	case Host:
-		err = onHost(ctx, image, options, &stats)
-	case RV32:
-		err = onRV32(ctx, image, options, &stats)
-	default:
-		err = fmt.Errorf("unknown target %q: the targets are %s and %s", stats.Target, Host, RV32)
-	}
-	return stats, err
+	return Apps(ctx, []apps.Config{{Name: "app", Image: image}}, options)
 }
 
-func onHost(ctx context.Context, image []byte, options Options, stats *Stats) error {
-	start := time.Now()
-	engine, err := cgo.New(cgo.Options{Heap: stats.HeapBytes, Stdout: options.Stdout, Stderr: options.Stderr})
-	if err != nil {
-		return err
+// Apps runs apps together until none can go on by itself. A lone app's failure is returned. With
+// several, each failure goes to Stderr as it happens, and the *Uncaught only names the apps.
+func Apps(ctx context.Context, configs []apps.Config, options Options) (Stats, error) {
+	r := runner{options: options, configs: slices.Clone(configs), stats: Stats{Target: cmp.Or(options.Target, Host)}}
+	for i := range r.configs {
+		config := &r.configs[i]
+		config.Heap = cmp.Or(config.Heap, options.Heap, DefaultHeap)
+		r.stats.HeapBytes += config.Heap
+		r.stats.ImageBytes += len(config.Image)
 	}
-	defer engine.Close()
-	if options.Profile {
-		if err := engine.StartProfile(); err != nil {
+	var err error
+	switch r.stats.Target {
+	case Host:
+		err = r.onHost(ctx)
+	case RV32:
+		err = r.onRV32(ctx)
+	default:
+		err = fmt.Errorf("unknown target %q: the targets are %s and %s", r.stats.Target, Host, RV32)
+	}
+	for _, app := range r.stats.Apps {
+		r.stats.LiveBytes += app.HeapUsed
+		r.stats.Collections += app.Collections
+		r.stats.LinkBytes += app.LinkBytes
+	}
+	if err == nil && r.uncaught != nil {
+		err = r.uncaught
+	}
+	return r.stats, err
+}
+
+type runner struct {
+	options  Options
+	configs  []apps.Config
+	stats    Stats
+	uncaught *Uncaught
+	failed   []string
+}
+
+func (r *runner) report(name, text string, outOfMemory bool) {
+	index := slices.IndexFunc(r.configs, func(config apps.Config) bool { return config.Name == name })
+	r.uncaught = &Uncaught{Text: text, OutOfMemory: outOfMemory, Heap: r.configs[index].Heap}
+	if len(r.configs) == 1 {
+		return
+	}
+	if r.options.Stderr != nil {
+		_, _ = fmt.Fprintf(r.options.Stderr, "%s: %v\n", name, r.uncaught) // The result still says that it failed.
+	}
+	if !slices.Contains(r.failed, name) {
+		r.failed = append(r.failed, name)
+	}
+	r.uncaught = &Uncaught{Text: fmt.Sprintf("%d of %d apps failed: %s", len(r.failed), len(r.configs), strings.Join(r.failed, ", "))}
+}
+
+func (r *runner) onHost(ctx context.Context) error {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	start := time.Now()
+	runtime := cgo.NewRuntime(cgo.RuntimeOptions{
+		Stdin: r.options.Stdin, Stdout: r.options.Stdout, Stderr: r.options.Stderr,
+		SimulatedClock: r.options.SimulatedClock, Batch: true,
+		OnError: func(app *cgo.App, err error) {
+			if thrown, ok := errors.AsType[*cgo.Exception](err); ok {
+				r.report(app.Status().Name, thrown.Error(), thrown.OutOfMemory)
+			} else {
+				abort(err)
+			}
+		},
+	})
+	defer runtime.Close()
+	for _, config := range r.configs {
+		options := cgo.AppOptions{Config: config}
+		options.OnEnd = func(engine *cgo.Context) {
+			r.stats.Time = time.Since(start)
+			if r.options.Profile {
+				// It fails only without a profile or within a run.
+				r.stats.Profile, _ = engine.StopProfile()
+			}
+		}
+		if r.options.Profile {
+			options.OnStart = (*cgo.Context).StartProfile
+		}
+		if _, err := runtime.Add(options); err != nil {
 			return err
 		}
 	}
-	exports, err := engine.Run(ctx, image)
-	stats.Time = time.Since(start)
-	if options.Profile {
-		// It fails only without a profile or within a run.
-		stats.Profile, _ = engine.StopProfile()
+	err := runtime.Run(ctx)
+	for _, app := range runtime.Apps() {
+		state := app.Status().State
+		app.Stop()
+		status := app.Status()
+		status.State = state
+		r.stats.Apps = append(r.stats.Apps, status)
 	}
-	if thrown, ok := errors.AsType[*cgo.Exception](err); ok {
-		thrown.Value.Release()
-		err = &Uncaught{Text: thrown.Error(), OutOfMemory: thrown.OutOfMemory, Heap: stats.HeapBytes}
-	} else if errors.Is(err, cgo.ErrPending) {
-		err = &Uncaught{Text: "Error: " + err.Error()}
-	}
-
-	exports.Release()
-	stats.Collections = engine.Memory().Collections
-	engine.Collect()
-	memory := engine.Memory()
-	stats.LiveBytes, stats.LinkBytes = memory.Used, memory.LinkData
 	return err
 }
 
-func onRV32(ctx context.Context, image []byte, options Options, stats *Stats) error {
+func (r *runner) onRV32(ctx context.Context) error {
 	// The first use compiles the firmware, which is no part of the run's time.
 	if _, err := rv32.Firmware(ctx); err != nil {
 		return err
 	}
 	start := time.Now()
-	result, err := rv32.Run(ctx, image, rv32.Options{Heap: stats.HeapBytes, Stdout: options.Stdout, Stderr: options.Stderr})
-	stats.Time = time.Since(start)
-	if thrown, ok := errors.AsType[*rv32.Exception](err); ok {
-		err = &Uncaught{Text: thrown.Text, OutOfMemory: thrown.OutOfMemory, Heap: stats.HeapBytes}
-	}
-
-	stats.LiveBytes, stats.Collections, stats.LinkBytes = result.LiveBytes, result.Collections, result.LinkBytes
+	result, err := rv32.RunApps(ctx, r.configs, rv32.Options{
+		Stdout: r.options.Stdout, Stderr: r.options.Stderr, SimulatedClock: r.options.SimulatedClock,
+		OnError: func(app string, thrown *rv32.Exception) { r.report(app, thrown.Text, thrown.OutOfMemory) },
+	})
+	stats := &r.stats
+	stats.Time, stats.Apps = time.Since(start), result.Apps
 	stats.Instructions, stats.FlashBytes, stats.CStackBytes = result.Instructions, result.FlashBytes, result.StackBytes
+	stats.LongestSlice, stats.RAMBytes = result.LongestSlice, result.RAMBytes
 	return err
 }

@@ -5,10 +5,11 @@ import (
 	"io"
 	"time"
 
+	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/cgo"
 )
 
-// Stats are the figures of one run.
+// Stats are the figures of one run. Those of memory are the sums for its apps.
 type Stats struct {
 	// Profile is nil unless Options asked for it.
 	Profile   *cgo.Profile
@@ -22,11 +23,14 @@ type Stats struct {
 	ImageBytes, LinkBytes int
 	// Time is by the wall clock. On rv32 it is the emulator's, and says nothing of a chip.
 	Time time.Duration
+	Apps []apps.Status
 
-	// These three are for rv32 only; rv32.Result says what they count.
+	// These are for rv32 only; rv32.Result says what they count.
 	Instructions uint64
 	FlashBytes   int
 	CStackBytes  int
+	RAMBytes     int
+	LongestSlice int
 }
 
 // Write prints the figures as `name: value` lines.
@@ -38,6 +42,15 @@ func (s Stats) Write(w io.Writer) error {
 			s.Instructions, s.FlashBytes, s.CStackBytes)
 	}
 	text = fmt.Appendf(text, "time_ms: %.3f\n", s.Time.Seconds()*1000)
+	if len(s.Apps) > 1 {
+		if s.Target == RV32 {
+			text = fmt.Appendf(text, "ram_bytes: %d\nlongest_slice: %d\n", s.RAMBytes, s.LongestSlice)
+		}
+		for _, app := range s.Apps {
+			text = fmt.Appendf(text, "app %s: %s, cpu_ms %.3f, live_bytes %d, starts %d, failures %d\n",
+				app.Name, app.State, app.CPU.Seconds()*1000, app.HeapUsed, app.Starts, app.Failures)
+		}
+	}
 	_, err := w.Write(text)
 	return err
 }

@@ -43,7 +43,7 @@ var (
 		"builtins/number", "builtins/number_format", "builtins/object", "builtins/reflection",
 		"builtins/regexp_compile", "builtins/regexp_emit", "builtins/regexp_optimize",
 		"builtins/regexp_parse", "builtins/regexp_set", "builtins/string_normalize",
-		"builtins/symbol", "builtins/uri",
+		"builtins/symbol", "builtins/uri", "runtime/module_*",
 	}
 )
 
@@ -107,7 +107,6 @@ func Firmware(ctx context.Context) (string, error) {
 func firmwareProgram() cbuild.Program {
 	forSize := []string{"-Os"}
 	units := []cbuild.Unit{
-		{Path: "ports/app/run_app.c", Flags: forSize},
 		{Path: "ports/rv32/firmware/board.c", Flags: forSize},
 		{Path: "ports/rv32/firmware/main.c", Flags: forSize},
 	}

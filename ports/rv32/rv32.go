@@ -15,28 +15,35 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/kiln/kiln/apps"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
 
 // Options configure a run.
 type Options struct {
-	// Heap is the size of the engine's buffer in bytes.
+	// Heap is the size of the engine's buffer in bytes, for Run.
 	Heap int
 	// Stdout and Stderr receive the program's output. Nil discards it.
 	Stdout, Stderr io.Writer
 	// SamplePeriod, if not 0, is the mean number of instructions between Result.Samples. Taking
 	// them adds to the figures for instructions and stack.
 	SamplePeriod int
+	// SimulatedClock makes time pass as KilnOptions describes. Otherwise an instruction takes a
+	// nanosecond. Either way the machine skips the time in which it sleeps.
+	SimulatedClock bool
+	// OnError is told of each failure of an app, for RunApps.
+	OnError func(app string, thrown *Exception)
 }
 
 // Result has the figures of a run.
 type Result struct {
 	// Instructions covers context creation, load and run, without the time that output takes.
 	Instructions uint64
-	// LiveBytes is what a collection leaves of the heap at the end.
-	LiveBytes   int
-	Collections int
-	LinkBytes   int
+	// LongestSlice is the instructions of the longest step, if there are several apps.
+	LongestSlice int
+	// RAMBytes is the heaps, the mailboxes, the runtime's and the port's data, and StackBytes.
+	RAMBytes int
+	Apps     []apps.Status
 	// FlashBytes is the code and constant data of the engine, the port and the C library.
 	FlashBytes int
 	// StackBytes is the most C stack that the engine used.
@@ -78,40 +85,62 @@ func (t *Trap) Error() string {
 	return fmt.Sprintf("the engine trapped on rv32: %s (pc %#x, address %#x)", cause, t.PC, t.Address)
 }
 
-// Run runs an image and its promise jobs. The result is valid if the error is nil or an *Exception.
+// Run runs an image until nothing is pending. The result is valid if the error is nil or an
+// *Exception.
 func Run(ctx context.Context, image []byte, options Options) (Result, error) {
-	if err := vendorc.CheckHeapSize(options.Heap); err != nil {
-		return Result{}, err
+	var uncaught error
+	options.OnError = func(_ string, thrown *Exception) { uncaught = thrown }
+	result, err := RunApps(ctx, []apps.Config{{Name: "app", Image: image, Heap: options.Heap}}, options)
+	return result, cmp.Or(err, uncaught)
+}
+
+// RunApps runs apps together until none can go on by itself.
+func RunApps(ctx context.Context, configs []apps.Config, options Options) (Result, error) {
+	var images, heaps int64
+	for _, config := range configs {
+		if err := config.Check(); err != nil {
+			return Result{}, err
+		}
+		images += int64(len(config.Image))
+		heaps += int64(config.Heap)
 	}
-	if len(image) > maxImageSize {
-		return Result{}, fmt.Errorf("the image has %d bytes; rv32 takes at most %d", len(image), maxImageSize)
+	if images > maxImageSize {
+		return Result{}, fmt.Errorf("the images have %d bytes; rv32 takes at most %d", images, maxImageSize)
+	}
+	if heaps > vendorc.MaxHeapSize {
+		return Result{}, fmt.Errorf("the heaps have %d bytes; rv32 takes at most %d in all", heaps, vendorc.MaxHeapSize)
 	}
 	firmware, err := Firmware(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := boot(ctx, firmware, image, options)
+	result, err := boot(ctx, firmware, configs, options)
 	if _, trapped := errors.AsType[*Trap](err); trapped {
 		err = fmt.Errorf("%w\nThis is a fault in Kiln. The firmware is %s", err, firmware)
 	}
 	return result, err
 }
 
-func boot(ctx context.Context, firmware string, image []byte, options Options) (Result, error) {
+func boot(ctx context.Context, firmware string, configs []apps.Config, options Options) (Result, error) {
 	if options.Stdout == nil {
 		options.Stdout = io.Discard
 	}
 	if options.Stderr == nil {
 		options.Stderr = io.Discard
 	}
-	jobFile, err := writeJob(image, options)
+	jobFile, err := writeJob(configs, options)
 	if err != nil {
 		return Result{}, err
 	}
 	defer func() { _ = os.Remove(jobFile) }()
 
 	const megabyte = 1 << 20
-	memory := (heapStart-flashStart)/megabyte + options.Heap/megabyte + 1
+	ram := 0
+	for _, config := range configs {
+		// The page is for the runtime's own record of the app.
+		ram += config.Heap + config.MailboxSize() + pageSize
+	}
+	memory := (heapStart-flashStart)/megabyte + ram/megabyte + 1
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	command := exec.CommandContext(running, emulator,
@@ -130,7 +159,7 @@ func boot(ctx context.Context, firmware string, image []byte, options Options) (
 		return Result{}, err
 	}
 
-	result, err := readFrames(uart, options)
+	result, err := readFrames(uart, configs, options)
 	stop()
 	_ = command.Wait() // It was just killed, unless it had already stopped.
 	if errors.Is(err, errCutShort) {
@@ -142,8 +171,8 @@ func boot(ctx context.Context, firmware string, image []byte, options Options) (
 	return result, err
 }
 
-func writeJob(image []byte, options Options) (name string, err error) {
-	data, err := encodeJob(image, options)
+func writeJob(configs []apps.Config, options Options) (name string, err error) {
+	data, err := encodeJob(configs, options)
 	if err != nil {
 		return "", err
 	}

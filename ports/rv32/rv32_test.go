@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/internal/cbuild"
 	"github.com/kiln/kiln/ports"
 )
@@ -34,7 +35,7 @@ func TestFlashIsWriteProtected(t *testing.T) {
 	}
 	for i, region := range []string{"firmware", "image", "link data", "heap"} {
 		var output strings.Builder
-		_, err := boot(t.Context(), firmware, []byte{byte(i)}, Options{Heap: 4096, Stdout: &output})
+		_, err := boot(t.Context(), firmware, []apps.Config{{Image: []byte{byte(i)}, Heap: 4096}}, Options{Stdout: &output})
 		trapped := err != nil && strings.Contains(err.Error(), "a store to read-only")
 		if output.String() != "storing" || trapped != (region != "heap") || !trapped && err != nil {
 			t.Errorf("a store to the %s printed %q and gave %v", region, &output, err)

@@ -32,7 +32,7 @@ static bool threw(Session *session, JSValue result, const char *part) {
         return false;
     memset(session->error, 0, sizeof session->error);
     session->error_size = 0;
-    JS_WriteError(session->ctx, JS_GetException(session->ctx), session->app.report, session);
+    JS_WriteError(session->ctx, JS_GetException(session->ctx), session_report, session);
     return strstr(session->error, part) != NULL;
 }
 
@@ -260,9 +260,9 @@ int check_api(const Settings *settings, Image first, Image second) {
 
     JSValue function = JS_NewCFunctionParams(ctx, JS_CFUNCTION_host, JS_NewInt32(ctx, 7));
     CHECK(!JS_IsException(JS_SetPropertyStr(ctx, JS_GetGlobalObject(ctx), "host", function)));
-    const App *app = &session.app;
+    const KilnAppOptions *app = &session.app.options;
     JSValue main_function = JS_LoadImage(ctx, app->image, app->image_size, app->link_data);
-    app->protect_link_data(app);
+    session_protect_link_data(&session);
     JSGCRef exports_ref;
     JSValue *exports = JS_AddGCRef(ctx, &exports_ref);
     *exports = JS_Run(ctx, main_function);

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "../../ports/app/run_app.h"
+#include "kiln_runtime.h"
 
 typedef struct {
     uint32_t heap_size;
@@ -18,11 +18,20 @@ typedef struct {
     size_t size;
 } Image;
 
-/* A context with its own write-protected copy of an image. */
-typedef struct {
+typedef enum {
+    SESSION_FINISHED,
+    SESSION_THREW,
+    SESSION_OUT_OF_MEMORY,
+} Outcome;
+
+/* A runtime on a simulated clock, and one app with its own write-protected copy of an image. */
+typedef struct Session {
+    KilnRuntime runtime;
+    KilnApp app;
     JSContext *ctx;
-    void *buffer;
-    App app;
+    /* Called once the app has ended, before its context is freed. May be NULL. */
+    void (*inspect)(struct Session *session);
+    Outcome outcome;
     size_t link_size;
     /* Drops the program's output, and keeps only the start of an uncaught error. */
     bool quiet;
@@ -32,6 +41,9 @@ typedef struct {
 } Session;
 
 void session_open(Session *session, const Settings *settings, Image image);
+void session_run(Session *session);
+void session_protect_link_data(const Session *session);
+void session_report(void *session, const void *text, size_t size);
 void session_close(Session *session);
 /* Stops the program once the engine has polled for an interrupt this often. */
 void session_limit(Session *session, uint32_t polls);
@@ -41,6 +53,7 @@ _Noreturn void driver_fail(const char *format, ...) __attribute__((format(printf
 
 /* These return the exit status. */
 int check_api(const Settings *settings, Image first, Image second);
+int check_runtime(const Settings *settings, Image image, uint32_t cycles);
 int fail_each_allocation(const Settings *settings, Image image);
 int run_mutations(const Settings *settings, Image image, uint32_t first, uint32_t count);
 

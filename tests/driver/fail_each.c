@@ -38,27 +38,40 @@ static bool still_works(JSContext *ctx) {
     return result && !strcmp(result, text);
 }
 
+typedef struct {
+    Session session;
+    bool failed, works;
+} Trial;
+
+static void inspect_trial(Session *session) {
+    Trial *trial = (Trial *)session;
+    trial->failed = session->ctx->fail_countdown == 0;
+    session->ctx->fail_countdown = 0;
+    trial->works = still_works(session->ctx);
+}
+
 int fail_each_allocation(const Settings *settings, Image image) {
     for (uint32_t allocation = 1;; allocation++) {
-        Session session;
-        session_open(&session, settings, image);
-        session.quiet = true;
-        session.ctx->fail_countdown = allocation;
-        JS_GC(session.ctx);
-        AppOutcome outcome = app_run(session.ctx, &session.app);
-        bool failed = session.ctx->fail_countdown == 0;
-        session.ctx->fail_countdown = 0;
+        Trial trial = {0};
+        Session *session = &trial.session;
+        session_open(session, settings, image);
+        session->quiet = true;
+        session->inspect = inspect_trial;
+        session->ctx->fail_countdown = allocation;
+        JS_GC(session->ctx);
+        session_run(session);
 
         const char *problem = NULL;
-        if (outcome == APP_THREW || (outcome == APP_OUT_OF_MEMORY && !failed))
-            problem = session.error;
-        else if (!still_works(session.ctx))
+        bool failed = trial.failed;
+        if (session->outcome == SESSION_THREW || (session->outcome == SESSION_OUT_OF_MEMORY && !failed))
+            problem = session->error;
+        else if (!trial.works)
             problem = "the context no longer works\n";
         if (problem)
             fprintf(stderr, "with allocation %u failing: %s", allocation, problem);
         else if (!failed)
             printf("allocations: %u\n", allocation - 1);
-        session_close(&session);
+        session_close(session);
         if (problem || !failed)
             return problem != NULL;
     }

@@ -16,6 +16,7 @@ static const char usage[] =
     "  --fail-each   rerun with each allocation failing in turn (needs -DKILN_STRESS)\n"
     "  --mutate N    run N damaged copies of the image, printing each one's number first\n"
     "  --first N     the number of the first damaged copy\n"
+    "  --check-runtime N  test the runtime's C API with runtime.js's image, in N cycles\n"
     "  --check-api SECOND.kbc  test the C API with api_first.js's image and api_second.js's";
 
 void driver_fail(const char *format, ...) {
@@ -49,7 +50,7 @@ static Image read_image(const char *path) {
     return (Image){bytes, (size_t)size};
 }
 
-static void print_stats(const Session *session) {
+static void print_stats(Session *session) {
     JSMemoryUsage at_end, collected;
     JS_GetMemoryUsage(session->ctx, &at_end);
     JS_GC(session->ctx);
@@ -57,24 +58,23 @@ static void print_stats(const Session *session) {
     fflush(stdout);
     fprintf(stderr, "heap_bytes: %u\nlive_bytes: %u\ncollections: %u\n", at_end.heap_size,
             collected.used, at_end.collections);
-    fprintf(stderr, "image_bytes: %zu\nlink_bytes: %zu\n", session->app.image_size,
+    fprintf(stderr, "image_bytes: %zu\nlink_bytes: %zu\n", session->app.options.image_size,
             session->link_size);
 }
 
 static int run_once(const Settings *settings, Image image, bool stats) {
     Session session;
     session_open(&session, settings, image);
-    AppOutcome outcome = app_run(session.ctx, &session.app);
-    if (stats)
-        print_stats(&session);
+    session.inspect = stats ? print_stats : NULL;
+    session_run(&session);
     session_close(&session);
-    return outcome == APP_FINISHED ? 0 : 1;
+    return session.outcome == SESSION_FINISHED ? 0 : 1;
 }
 
 int main(int argc, char **argv) {
     Settings settings = {.heap_size = 64 << 20};
     bool stats = false, fail_each = false;
-    uint32_t mutations = 0, first_mutation = 0;
+    uint32_t mutations = 0, first_mutation = 0, cycles = 0;
     const char *path = NULL, *second_path = NULL;
     for (int i = 1; i < argc; i++) {
         const char *word = argv[i];
@@ -84,6 +84,8 @@ int main(int argc, char **argv) {
             settings.budget = parse_size(word, argv[++i]);
         else if (!strcmp(word, "--mutate"))
             mutations = parse_size(word, argv[++i]);
+        else if (!strcmp(word, "--check-runtime"))
+            cycles = parse_size(word, argv[++i]);
         else if (!strcmp(word, "--first"))
             first_mutation = parse_size(word, argv[++i]);
         else if (!strcmp(word, "--check-api") && i + 1 < argc)
@@ -113,6 +115,8 @@ int main(int argc, char **argv) {
     int status;
     if (second_path)
         status = check_api(&settings, image, second);
+    else if (cycles)
+        status = check_runtime(&settings, image, cycles);
     else if (fail_each)
         status = fail_each_allocation(&settings, image);
     else if (mutations)

@@ -55,8 +55,12 @@ static void damage(uint8_t *bytes, size_t size, uint64_t *random) {
 
 /* Whether the verifier passes the session's image. The context is of no further use. */
 static bool verifies(Session *session) {
-    const App *app = &session->app;
+    const KilnAppOptions *app = &session->app.options;
     return !JS_IsException(JS_LoadImage(session->ctx, app->image, app->image_size, app->link_data));
+}
+
+static void collect(Session *session) {
+    JS_GC(session->ctx);
 }
 
 int run_mutations(const Settings *settings, Image image, uint32_t first, uint32_t count) {
@@ -85,8 +89,8 @@ int run_mutations(const Settings *settings, Image image, uint32_t first, uint32_
         session_open(&session, settings, (Image){bytes, image.size});
         session.quiet = true;
         session_limit(&session, POLL_LIMIT);
-        app_run(session.ctx, &session.app);
-        JS_GC(session.ctx);
+        session.inspect = collect;
+        session_run(&session);
         session_close(&session);
     }
     printf("accepted: %u\n", accepted);

@@ -43,8 +43,8 @@ static void unmap_guarded(const void *memory, size_t size) {
     munmap(first_page(memory), whole_pages(size) + page_size());
 }
 
-static void protect_link_data(const App *app) {
-    protect(app->link_data, JS_LinkDataSize(app->image, app->image_size));
+void session_protect_link_data(const Session *session) {
+    protect(session->app.options.link_data, session->link_size);
 }
 
 static void write_output(void *opaque, const void *text, size_t size) {
@@ -59,7 +59,7 @@ static void write_error(void *opaque, const void *text, size_t size) {
     fwrite(text, 1, size, stderr);
 }
 
-static void report(void *opaque, const void *text, size_t size) {
+void session_report(void *opaque, const void *text, size_t size) {
     Session *session = opaque;
     write_error(session, text, size);
     size_t room = sizeof session->error - 1 - session->error_size;
@@ -89,25 +89,68 @@ static const JSHostHooks hooks = {
     .write_error = write_error,
 };
 
+static int64_t read_no_clock(void *host KN_UNUSED) {
+    return 0;
+}
+
+static uint32_t read_same_seed(void *host KN_UNUSED) {
+    return 0;
+}
+
+static void yield_to_nothing(void *host KN_UNUSED) {}
+
+static void write_stream(void *session, KilnStream stream, const void *text, size_t size) {
+    (stream == KILN_STREAM_OUTPUT ? write_output : write_error)(session, text, size);
+}
+
+static const KilnPlatform platform = {
+    .monotonic_us = read_no_clock,
+    .random = read_same_seed,
+    .yield = yield_to_nothing,
+    .write = write_stream,
+};
+
+static void on_event(KilnApp *app, KilnEvent event) {
+    Session *session = app->options.opaque;
+    if (event == KILN_APP_LOADED)
+        session_protect_link_data(session);
+    if (event == KILN_APP_ENDED && session->inspect)
+        session->inspect(session);
+}
+
+static void on_error(KilnApp *app, JSValue error) {
+    Session *session = app->options.opaque;
+    JS_WriteError(app->ctx, error, session_report, session);
+    session->outcome = JS_IsOutOfMemory(app->ctx, error) ? SESSION_OUT_OF_MEMORY : SESSION_THREW;
+}
+
 void session_open(Session *session, const Settings *settings, Image image) {
     *session = (Session){.link_size = JS_LinkDataSize(image.bytes, image.size)};
     uint8_t *copy = map_guarded(image.size);
     memcpy(copy, image.bytes, image.size);
     protect(copy, image.size);
-    session->app = (App){
+    const KilnOptions options = {
+        .platform = &platform,
+        .host = session,
+        .budget = settings->budget,
+        .simulated_clock = true,
+        .batch = true,
+        .on_event = on_event,
+        .on_error = on_error,
+    };
+    size_t size = (size_t)settings->heap_size + JS_HOST_OVERHEAD;
+    const KilnAppOptions app = {
         .image = copy,
         .image_size = image.size,
         .link_data = map_guarded(session->link_size),
-        .protect_link_data = protect_link_data,
-        .budget = settings->budget,
-        .report = report,
+        .heap = malloc(size),
+        .heap_size = size,
+        .opaque = session,
     };
-
-    size_t size = (size_t)settings->heap_size + JS_HOST_OVERHEAD;
-    session->buffer = malloc(size);
-    session->ctx = session->buffer ? JS_NewContext(session->buffer, size, &js_stdlib) : NULL;
-    if (!session->ctx)
+    kiln_create(&session->runtime, &options);
+    if (!kiln_add_app(&session->runtime, &session->app, &app))
         driver_fail("cannot make a context with a heap of %u bytes", settings->heap_size);
+    session->ctx = session->app.ctx;
     JS_SetContextOpaque(session->ctx, session);
     JS_SetLogFunc(session->ctx, write_output);
     JS_SetHostHooks(session->ctx, &hooks);
@@ -117,11 +160,16 @@ void session_open(Session *session, const Settings *settings, Image image) {
     }
 }
 
+void session_run(Session *session) {
+    kiln_run(&session->runtime);
+}
+
 void session_close(Session *session) {
-    JS_FreeContext(session->ctx);
-    free(session->buffer);
-    unmap_guarded(session->app.image, session->app.image_size);
-    unmap_guarded(session->app.link_data, session->link_size);
+    const KilnAppOptions *app = &session->app.options;
+    kiln_destroy(&session->runtime);
+    free(app->heap);
+    unmap_guarded(app->image, app->image_size);
+    unmap_guarded(app->link_data, session->link_size);
 }
 
 static int count_poll(JSContext *ctx KN_UNUSED, void *opaque) {

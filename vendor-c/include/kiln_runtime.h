@@ -183,6 +183,8 @@ void kiln_pause_app(KilnApp *app);
 void kiln_resume_app(KilnApp *app);
 void kiln_stop_app(KilnApp *app);
 void kiln_restart_app(KilnApp *app);
+/* Ends an app that has a context as if it had left this value uncaught. */
+void kiln_fail_app(KilnApp *app, JSValue error);
 
 /* ---- For native modules ---- */
 

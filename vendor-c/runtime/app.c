@@ -162,7 +162,17 @@ void kn_revive_app(KilnApp *app) {
         kn_reset_device(app->runtime, (options->sleep_ms ? options->sleep_ms : 60000) * 1000LL);
 }
 
-static void fail_app(KilnApp *app) {
+static void report_failure(KilnApp *app, JSValue error) {
+    if (app->runtime->options.on_error) {
+        app->runtime->options.on_error(app, error);
+        return;
+    }
+    write_app_log(app, app->options.name, strlen(app->options.name));
+    write_app_log(app, ": ", 2);
+    JS_WriteError(app->ctx, error, write_app_log, app);
+}
+
+void kiln_fail_app(KilnApp *app, JSValue error) {
     const KilnAppOptions *options = &app->options;
     int64_t now = kiln_now(app->runtime);
     if (now - app->started >= APP_STABLE_US || options->on_failure != KILN_FAILURE_RESTARTS_APP)
@@ -170,17 +180,13 @@ static void fail_app(KilnApp *app) {
     int64_t grace = (options->grace_ms ? options->grace_ms : 1000) * 1000LL << app->back_off;
     app->back_off += app->back_off < APP_MOST_DOUBLINGS;
     app->failures++;
+    bool was_busy = app->busy;
+    app->busy = true;
     kn_end_app(app, KILN_FAILED,
                options->on_failure == KILN_FAILURE_STOPS_APP ? KILN_NEVER : now + grace);
-
-    JSValue error = JS_GetException(app->ctx);
-    if (app->runtime->options.on_error) {
-        app->runtime->options.on_error(app, error);
-        return;
-    }
-    write_app_log(app, options->name, strlen(options->name));
-    write_app_log(app, ": ", 2);
-    JS_WriteError(app->ctx, error, write_app_log, app);
+    report_failure(app, error);
+    app->busy = was_busy;
+    release_if_ended(app);
 }
 
 /* ---- Running ---- */
@@ -254,7 +260,7 @@ bool kn_run_slice(KilnApp *app, uint32_t budget) {
     JSValue result = run_phase(app, budget);
     if (!has_ended(app) && result != JS_SUSPENDED &&
         (JS_IsException(result) || !complete_phase(app, result)))
-        fail_app(app);
+        kiln_fail_app(app, JS_GetException(app->ctx));
     app->runtime->current = NULL;
     app->busy = false;
     release_if_ended(app);

@@ -13,8 +13,7 @@
 enum {
     FINISHER_POWER_OFF = 0x5555,
     UART_IDLE = 0x40,
-    TIMER_TICKS_PER_MILLISECOND = 10000,
-    PAGE_SIZE = 4096,
+    TIMER_TICKS_PER_MICROSECOND = 10,
     TIMER_INTERRUPT = 7,
     INTERRUPTS_ENABLED = 8,
     PMP_READ = 1,
@@ -38,7 +37,7 @@ enum {
 
 extern const char __flash[], __ram[];
 
-static uint64_t sending_instructions;
+static uint64_t uncounted_instructions;
 
 /* ---- Clocks ---- */
 
@@ -52,7 +51,7 @@ static uint64_t retired(void) {
 }
 
 uint64_t board_instructions(void) {
-    return retired() - sending_instructions;
+    return retired() - uncounted_instructions;
 }
 
 static uint64_t timer(void) {
@@ -64,15 +63,33 @@ static uint64_t timer(void) {
     return (uint64_t)high << 32 | low;
 }
 
-double board_uptime(void) {
-    return (double)(int64_t)timer() * (1.0 / TIMER_TICKS_PER_MILLISECOND);
+int64_t board_uptime(void) {
+    uint64_t ticks = timer();
+    /* The processor divides only words. */
+    if (ticks <= UINT32_MAX)
+        return (uint32_t)ticks / TIMER_TICKS_PER_MICROSECOND;
+    return ticks / TIMER_TICKS_PER_MICROSECOND;
 }
 
-double board_date(void) {
+int64_t board_date(void) {
     /* Reading the low half latches the high one. */
     uint32_t low = RTC_LOW;
     uint64_t nanoseconds = (uint64_t)RTC_HIGH << 32 | low;
-    return (double)(int64_t)(nanoseconds / 1000000);
+    return nanoseconds / 1000;
+}
+
+/* With interrupts masked, the timer ends a wfi without a trap. QEMU counts the time as instructions.
+ */
+void board_sleep(int64_t time) {
+    const int64_t longest = 3600000000;
+    uint32_t enabled = CSR_READ(mstatus) & INTERRUPTS_ENABLED;
+    CSR_CHANGE(csrc, mstatus, enabled);
+    uint64_t start = retired();
+    TIMER_COMPARE = timer() + (time < longest ? time : longest) * TIMER_TICKS_PER_MICROSECOND;
+    CSR_CHANGE(csrs, mie, 1 << TIMER_INTERRUPT);
+    __asm__ volatile("wfi");
+    uncounted_instructions += retired() - start;
+    CSR_CHANGE(csrs, mstatus, enabled);
 }
 
 /* ---- The UART ---- */
@@ -94,7 +111,7 @@ void board_send(FrameKind kind, const void *bytes, size_t size) {
     send_bytes(&kind_byte, 1);
     send_bytes(&size, sizeof size);
     send_bytes(bytes, size);
-    sending_instructions += retired() - start;
+    uncounted_instructions += retired() - start;
     CSR_CHANGE(csrs, mstatus, enabled);
 }
 
@@ -108,7 +125,7 @@ void board_stop(void) {
 /* A region takes two entries: the first only gives the second its lower bound. */
 void board_protect(Region region, uintptr_t start, uintptr_t end) {
     uint32_t low = start >> 2;
-    uint32_t high = ((end + PAGE_SIZE - 1) & -PAGE_SIZE) >> 2;
+    uint32_t high = ((end + BOARD_PAGE_SIZE - 1) & -BOARD_PAGE_SIZE) >> 2;
     uint32_t read_only = PMP_LOCKED | PMP_TOP_OF_RANGE | PMP_READ;
     switch (region) {
     case REGION_FIRMWARE:

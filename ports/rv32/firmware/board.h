@@ -5,13 +5,25 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* What the host puts in memory, at __job. Addresses are multiples of the page size. */
+#define BOARD_PAGE_SIZE 4096
+
+/* The parts of KilnAppOptions that the host chooses. */
 typedef struct {
-    uint32_t image, image_size;
-    uint32_t link_data;
-    uint32_t heap, heap_size;
+    const char *name, *environment;
+    const uint8_t *image;
+    uint32_t image_size, heap_size, mailbox_size, grace_ms, sleep_ms;
+    uint32_t on_failure, priority, rights;
+} JobApp;
+
+/* What the host puts in memory, at __job. */
+typedef struct {
+    /* The pages at which the apps' link data and their RAM start. */
+    uint32_t link_data, ram;
     /* Timer ticks between samples of the program counter, or 0. */
     uint32_t sample_period;
+    uint32_t simulated_clock;
+    uint32_t app_count;
+    JobApp apps[];
 } Job;
 
 /* The UART carries frames: one of these bytes, a 32-bit size, and that many bytes. */
@@ -22,13 +34,25 @@ typedef enum {
     FRAME_SAMPLES,
     FRAME_TRAP,
     FRAME_RESULT,
+    /* Ends the text of the FRAME_UNCAUGHTs before it. */
+    FRAME_FAILURE,
+    FRAME_APP,
+    FRAME_NO_ROOM,
 } FrameKind;
 
 typedef struct {
+    uint32_t app, out_of_memory;
+} Failure;
+
+/* The last two are 0 if the app has no context. */
+typedef struct {
+    uint64_t cpu_us;
+    uint32_t app, state, starts, failures, link_bytes, live_bytes, collections;
+} AppReport;
+
+typedef struct {
     uint64_t instructions;
-    /* An AppOutcome. */
-    uint32_t outcome;
-    uint32_t live_bytes, collections, link_bytes, flash_bytes, stack_bytes;
+    uint32_t flash_bytes, stack_bytes, ram_bytes, longest_slice;
 } Result;
 
 /* Installs the trap handler, and makes the firmware read-only. */
@@ -45,10 +69,12 @@ typedef enum {
 /* Makes whole pages read-only until reset. Each region can be set once. */
 void board_protect(Region region, uintptr_t start, uintptr_t end);
 
-/* Instructions retired, less those spent in board_send. */
+/* Instructions retired, less those spent in board_send and board_sleep. */
 uint64_t board_instructions(void);
-double board_date(void);
-double board_uptime(void);
+/* These three are in microseconds. */
+int64_t board_date(void);
+int64_t board_uptime(void);
+void board_sleep(int64_t time);
 
 void board_start_sampling(uint32_t period);
 void board_stop_sampling(void);

@@ -1,47 +1,110 @@
-/* Runs the one job that the host has put in memory, reports on it, and powers off. */
-#include "../../app/run_app.h"
+/* Runs the apps that the host has put in memory, reports on them, and powers off. */
 #include "board.h"
+#include "kiln_runtime.h"
 
 #define STACK_PAINT 0x5ac3a53c
+/* The machine runs an instruction a nanosecond. */
+#define SLICE_US 80
 
 extern const Job __job;
-extern const char __flash[], __data_source_end[];
-extern uint32_t __heap_end[];
+extern const char __flash[], __data_source_end[], __ram[];
+extern uint32_t __heap_start[], __heap_end[];
 
-static void write_output(void *opaque, const void *text, size_t size) {
-    (void)opaque;
-    board_send(FRAME_STDOUT, text, size);
+static KilnRuntime runtime;
+static uint32_t loaded_apps, link_bytes;
+/* Spent on figures for the host. */
+static uint64_t reporting_instructions;
+
+static uint64_t instructions(void) {
+    return board_instructions() - reporting_instructions;
 }
 
-static void write_error(void *opaque, const void *text, size_t size) {
-    (void)opaque;
-    board_send(FRAME_STDERR, text, size);
+/* ---- The platform ---- */
+
+static int64_t read_uptime(void *host) {
+    (void)host;
+    return board_uptime();
 }
+
+static int64_t read_date(void *host) {
+    (void)host;
+    return board_date();
+}
+
+/* The machine has no entropy, and its runs should repeat. */
+static uint32_t next_random(void *host) {
+    static uint32_t count;
+    (void)host;
+    return count++;
+}
+
+static void yield_to_nothing(void *host) {
+    (void)host;
+}
+
+static void write_stream(void *host, KilnStream stream, const void *bytes, size_t size) {
+    (void)host;
+    board_send(stream == KILN_STREAM_OUTPUT ? FRAME_STDOUT : FRAME_STDERR, bytes, size);
+}
+
+/* No interrupt here makes work for an app, so there is no wake. */
+static void sleep_for(void *host, int64_t timeout_us) {
+    (void)host;
+    board_sleep(timeout_us);
+}
+
+static const KilnPlatform platform = {
+    .monotonic_us = read_uptime,
+    .random = next_random,
+    .yield = yield_to_nothing,
+    .write = write_stream,
+    .rtc_us = read_date,
+    .wait = sleep_for,
+};
+
+/* ---- Reports ---- */
 
 static void write_uncaught(void *opaque, const void *text, size_t size) {
     (void)opaque;
     board_send(FRAME_UNCAUGHT, text, size);
 }
 
-static double read_date(void *opaque) {
-    (void)opaque;
-    return board_date();
+static void report_failure(KilnApp *app, JSValue error) {
+    JS_WriteError(app->ctx, error, write_uncaught, NULL);
+    Failure failure = {(uintptr_t)app->options.opaque, JS_IsOutOfMemory(app->ctx, error)};
+    board_send(FRAME_FAILURE, &failure, sizeof failure);
 }
 
-static double read_monotonic(void *opaque) {
-    (void)opaque;
-    return board_uptime();
+static void report_app(const KilnApp *app) {
+    uint64_t start = board_instructions();
+    AppReport report = {
+        .cpu_us = app->cpu_us,
+        .app = (uintptr_t)app->options.opaque,
+        .state = app->state,
+        .starts = app->starts,
+        .failures = app->failures,
+        .link_bytes = JS_LinkDataSize(app->options.image, app->options.image_size),
+    };
+    if (app->ctx) {
+        JSMemoryUsage usage;
+        JS_GetMemoryUsage(app->ctx, &usage);
+        report.collections = usage.collections;
+        JS_GC(app->ctx);
+        JS_GetMemoryUsage(app->ctx, &usage);
+        report.live_bytes = usage.used;
+    }
+    board_send(FRAME_APP, &report, sizeof report);
+    reporting_instructions += board_instructions() - start;
 }
 
-static const JSHostHooks hooks = {
-    .now = read_date,
-    .monotonic = read_monotonic,
-    .write_error = write_error,
-};
-
-static void protect_link_data(const App *app) {
-    uintptr_t start = (uintptr_t)app->link_data;
-    board_protect(REGION_LINK_DATA, start, start + JS_LinkDataSize(app->image, app->image_size));
+/* Protection lasts until reset, so a restarted app links into a second, unprotected area. */
+static void on_event(KilnApp *app, KilnEvent event) {
+    if (event == KILN_APP_STARTED && app->starts == 2)
+        app->options.link_data = (char *)app->options.link_data + link_bytes + BOARD_PAGE_SIZE;
+    if (event == KILN_APP_LOADED && app->starts == 1 && ++loaded_apps == __job.app_count)
+        board_protect(REGION_LINK_DATA, __job.link_data, __job.link_data + link_bytes);
+    if (event == KILN_APP_ENDED)
+        report_app(app);
 }
 
 /* The stack's lowest word is where picolibc's heap, which nothing uses, ends. */
@@ -52,28 +115,64 @@ static uint32_t deepest_stack_use(const uint32_t *top) {
     return (uint32_t)(top - (const uint32_t *)word) * sizeof *word;
 }
 
+/* ---- Running ---- */
+
+static void *take_memory(uintptr_t *next, size_t size) {
+    void *memory = (void *)*next;
+    *next += (size + 7) & ~7u;
+    return memory;
+}
+
+/* Returns the end of the RAM that they take. */
+static uintptr_t add_apps(void) {
+    uintptr_t ram = __job.ram;
+    for (uint32_t i = 0; i < __job.app_count; i++) {
+        const JobApp *job = &__job.apps[i];
+        KilnAppOptions options = {
+            .name = job->name,
+            .image = job->image,
+            .image_size = job->image_size,
+            .link_data = (void *)(__job.link_data + link_bytes),
+            .heap = take_memory(&ram, job->heap_size),
+            .heap_size = job->heap_size,
+            .environment = job->environment,
+            .mailbox_size = job->mailbox_size,
+            .grace_ms = job->grace_ms,
+            .sleep_ms = job->sleep_ms,
+            .on_failure = job->on_failure,
+            .priority = job->priority,
+            .rights = job->rights,
+            .opaque = (void *)i,
+        };
+        options.mailbox = take_memory(&ram, job->mailbox_size);
+        link_bytes += (JS_LinkDataSize(job->image, job->image_size) + 3) & ~3u;
+        if (link_bytes > (__job.ram - __job.link_data - BOARD_PAGE_SIZE) / 2) {
+            board_send(FRAME_NO_ROOM, NULL, 0);
+            board_stop();
+        }
+        /* The host has checked the options, so this cannot fail. */
+        kiln_add_app(&runtime, take_memory(&ram, sizeof(KilnApp)), &options);
+    }
+    return ram;
+}
+
+/* Returns the instructions of the longest step. */
+static uint32_t run_timing_steps(void) {
+    uint32_t longest = 0;
+    for (;;) {
+        uint64_t start = instructions();
+        int64_t wait = kiln_step(&runtime);
+        uint32_t length = (uint32_t)(instructions() - start);
+        longest = length > longest ? length : longest;
+        if (wait == KILN_DONE)
+            return longest;
+        kiln_wait(&runtime, wait);
+    }
+}
+
 int main(void) {
     board_start();
     board_protect(REGION_JOB, (uintptr_t)&__job, __job.link_data);
-    const App app = {
-        .image = (const uint8_t *)__job.image,
-        .image_size = __job.image_size,
-        .link_data = (void *)__job.link_data,
-        .protect_link_data = protect_link_data,
-        .report = write_uncaught,
-    };
-    Result result = {
-        .link_bytes = JS_LinkDataSize(app.image, app.image_size),
-        .flash_bytes = (uint32_t)(__data_source_end - __flash),
-    };
-    if (result.link_bytes > __job.heap - __job.link_data) {
-        static const char message[] = "the image's link data does not fit in the machine's flash\n";
-        write_uncaught(NULL, message, sizeof message - 1);
-        result.outcome = APP_THREW;
-        board_send(FRAME_RESULT, &result, sizeof result);
-        board_stop();
-    }
-
     uint32_t *stack_top;
     __asm__ volatile("mv %0,sp" : "=r"(stack_top));
     for (volatile uint32_t *word = __heap_end; word < stack_top; word++)
@@ -81,22 +180,30 @@ int main(void) {
     if (__job.sample_period)
         board_start_sampling(__job.sample_period);
 
-    uint64_t start = board_instructions();
-    /* The host has checked the heap's size, so this cannot fail. */
-    JSContext *ctx = JS_NewContext((void *)__job.heap, __job.heap_size, &js_stdlib);
-    JS_SetLogFunc(ctx, write_output);
-    JS_SetHostHooks(ctx, &hooks);
-    result.outcome = app_run(ctx, &app);
-    result.instructions = board_instructions() - start;
+    const KilnOptions options = {
+        .platform = &platform,
+        .slice_us = SLICE_US,
+        .simulated_clock = __job.simulated_clock,
+        .batch = true,
+        .on_event = on_event,
+        .on_error = report_failure,
+    };
+    Result result = {.flash_bytes = (uint32_t)(__data_source_end - __flash)};
+    uint64_t start = instructions();
+    kiln_create(&runtime, &options);
+    uintptr_t ram_end = add_apps();
+    if (__job.app_count > 1)
+        result.longest_slice = run_timing_steps();
+    else
+        kiln_run(&runtime);
+    result.instructions = instructions() - start;
 
     board_stop_sampling();
-    JSMemoryUsage usage;
-    JS_GetMemoryUsage(ctx, &usage);
-    result.collections = usage.collections;
-    JS_GC(ctx);
-    JS_GetMemoryUsage(ctx, &usage);
-    result.live_bytes = usage.used;
+    for (const KilnApp *app = runtime.apps; app; app = app->next)
+        report_app(app);
+    kiln_destroy(&runtime);
     result.stack_bytes = deepest_stack_use(stack_top);
+    result.ram_bytes = ram_end - __job.ram + ((char *)__heap_start - __ram) + result.stack_bytes;
     board_send(FRAME_RESULT, &result, sizeof result);
     board_stop();
 }

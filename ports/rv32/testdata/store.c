@@ -10,9 +10,9 @@ int main(void) {
     *(volatile char *)__job.link_data = 1;
     board_protect(REGION_LINK_DATA, __job.link_data, __job.link_data + 1);
 
-    const uintptr_t targets[] = {(uintptr_t)__flash, __job.image, __job.link_data, __job.heap};
+    const uintptr_t targets[] = {(uintptr_t)__flash, (uintptr_t)__job.apps[0].image, __job.link_data, __job.ram};
     board_send(FRAME_STDOUT, "storing", 7);
-    *(volatile char *)targets[*(const uint8_t *)__job.image] = 2;
+    *(volatile char *)targets[*__job.apps[0].image] = 2;
     board_send(FRAME_RESULT, &(Result){0}, sizeof(Result));
     board_stop();
 }

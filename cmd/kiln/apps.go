@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kiln/kiln/apps"
+)
+
+// appFlags are the settings that can differ from app to app.
+type appFlags struct {
+	env, priority, allow []string
+	onFailure            apps.Action
+}
+
+func (f *appFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.env, "env", nil, "`[APP:]NAME=VALUE` for import.meta.env")
+	flags.StringArrayVar(&f.priority, "priority", nil, "`APP:N`, a share of the processor from 1 to 16")
+	flags.StringArrayVar(&f.allow, "allow", nil, "`APP:RIGHT`, where the right is device or apps")
+	flags.Var(&f.onFailure, "on-failure", "restart-app, stop-app, restart-device or sleep, while other apps run")
+}
+
+// configure names an app after each file, and applies the flags.
+func (f *appFlags) configure(files []string, heap int) ([]apps.Config, error) {
+	var configs []apps.Config
+	for _, file := range files {
+		stem := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+		name := stem
+		for n := 2; name == "" || indexOfApp(configs, name) >= 0; n++ {
+			name = stem + "-" + strconv.Itoa(n)
+		}
+		configs = append(configs, apps.Config{Name: name, Heap: heap, Env: map[string]string{}, OnFailure: f.onFailure})
+	}
+	for _, flag := range []struct {
+		name   string
+		values []string
+		apply  func(config *apps.Config, setting string) error
+	}{{"env", f.env, setEnv}, {"priority", f.priority, setPriority}, {"allow", f.allow, setRight}} {
+		for _, value := range flag.values {
+			if err := applyToApps(configs, value, flag.apply); err != nil {
+				return nil, fmt.Errorf("--%s %s: %w", flag.name, value, err)
+			}
+		}
+	}
+	return configs, nil
+}
+
+func indexOfApp(configs []apps.Config, name string) int {
+	return slices.IndexFunc(configs, func(config apps.Config) bool { return config.Name == name })
+}
+
+// applyToApps gives a setting to the app that its prefix names, or without a prefix to all.
+func applyToApps(configs []apps.Config, setting string, apply func(*apps.Config, string) error) error {
+	if name, rest, ok := strings.Cut(setting, ":"); ok && !strings.Contains(name, "=") {
+		index := indexOfApp(configs, name)
+		if index < 0 {
+			return fmt.Errorf("there is no app %q; an app has its file's name, without the extension", name)
+		}
+		configs, setting = configs[index:index+1], rest
+	}
+	for i := range configs {
+		if err := apply(&configs[i], setting); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setEnv(config *apps.Config, setting string) error {
+	name, value, ok := strings.Cut(setting, "=")
+	if !ok || name == "" {
+		return fmt.Errorf("%q is not NAME=VALUE", setting)
+	}
+	config.Env[name] = value
+	return nil
+}
+
+func setPriority(config *apps.Config, setting string) (err error) {
+	if config.Priority, err = strconv.Atoi(setting); err != nil || config.Priority < 1 || config.Priority > apps.MaxPriority {
+		return fmt.Errorf("a priority is from 1 to %d, not %q", apps.MaxPriority, setting)
+	}
+	return nil
+}
+
+func setRight(config *apps.Config, setting string) error {
+	right, known := map[string]apps.Rights{"device": apps.RightDevice, "apps": apps.RightApps}[setting]
+	if !known {
+		return fmt.Errorf("the rights are device and apps, not %q", setting)
+	}
+	config.Rights |= right
+	return nil
+}
