@@ -15,7 +15,7 @@ KN_NATIVE(js_list_system_figures) {
     JSMemoryUsage heap;
     JS_GetMemoryUsage(ctx, &heap);
     const uint64_t figures[] = {
-        (uint64_t)(kiln_now(app->runtime) / 1000),
+        (uint64_t)kn_whole_milliseconds(kiln_now(app->runtime)),
         heap.heap_size,
         heap.used,
         machine.total_memory,

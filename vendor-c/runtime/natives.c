@@ -16,7 +16,8 @@ KN_NATIVE(js_loop_clock) {
     const KilnApp *app = kn_need_app(ctx);
     if (!app)
         return JS_EXCEPTION;
-    return JS_NewInt64(ctx, (kiln_now(app->runtime) + (argv[0] == JS_TRUE ? 999 : 0)) / 1000);
+    return JS_NewInt64(
+        ctx, kn_whole_milliseconds(kiln_now(app->runtime) + (argv[0] == JS_TRUE ? 999 : 0)));
 }
 
 KN_NATIVE(js_wake_at) {

@@ -15,6 +15,11 @@ enum {
     KN_PHASE_IDLE,
 };
 
+/* Unsigned, so that a 32-bit firmware needs only one routine for long division. */
+KN_INLINE int64_t kn_whole_milliseconds(int64_t microseconds) {
+    return (int64_t)((uint64_t)microseconds / 1000);
+}
+
 KN_INLINE bool kn_is_lone(const KilnApp *app) {
     return !app->runtime->apps->next;
 }

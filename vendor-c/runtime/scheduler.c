@@ -32,7 +32,7 @@ void kiln_create(KilnRuntime *runtime, const KilnOptions *options) {
     if (!options->slice_us)
         runtime->options.slice_us = LOOP_SLICE_US;
     if (options->simulated_clock && platform->rtc_us)
-        runtime->simulated_date = platform->rtc_us(options->host) / 1000 * 1000;
+        runtime->simulated_date = kn_whole_milliseconds(platform->rtc_us(options->host)) * 1000;
 }
 
 void kiln_destroy(KilnRuntime *runtime) {
