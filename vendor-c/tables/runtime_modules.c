@@ -36,7 +36,7 @@ static const JSClassDef js_stdio_module = JS_OBJECT_DEF("stdio", js_stdio_export
 static const JSClassDef js_apps_module = JS_OBJECT_DEF("apps", js_apps_exports);
 
 /* What nothing reaches stays out of the ROM. */
-#ifndef KILN_NO_MODULES
+#ifndef KILN_NO_OPTIONAL
 static const JSPropDef js_modules[] = {
     JS_PROP_CLASS_DEF("kiln:sys", &js_sys_module),
     JS_PROP_CLASS_DEF("kiln:stdio", &js_stdio_module),
