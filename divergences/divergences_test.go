@@ -194,7 +194,13 @@ func (s site) update(upstream provenance.Tree) (summary []string) {
 	put(s.t, s.upstream, licensed(upstream))
 	pin := must(s.open().Pin(""))
 	pin.Aim(provenance.Upstream{})
-	for _, o := range must(s.open().Update(s.t.Context(), &pin, false)) {
+	outcomes, err := s.open().Update(s.t.Context(), &pin, false)
+	if slices.ContainsFunc(outcomes, func(o Outcome) bool { return len(o.Conflicts) > 0 }) {
+		expectError(s.t, err, ErrConflicts.Error())
+	} else {
+		check(s.t, err)
+	}
+	for _, o := range outcomes {
 		summary = append(summary, fmt.Sprint(o.Record, " ", o.Applied, o.Absorbed, len(o.Conflicts)))
 	}
 	return summary
@@ -331,6 +337,24 @@ func TestStoredFiles(t *testing.T) {
 		expectError(t, err, file+": it is in format 2")
 		rewrite(file, text)
 	}
+}
+
+func TestFinishingAnUpdateReportsItsConflicts(t *testing.T) {
+	s := newSite(t, treeOf("blob", "\x00"))
+	s.set(treeOf("blob", "\x00ours"))
+	s.record("ours")
+	put(t, s.upstream, licensed(treeOf("blob", "\x00theirs", "new", "text\n")))
+	// An empty folder is in the way, and stops the update after its journal is written.
+	obstacle := filepath.Join(s.root, "lib", "new")
+	check(t, os.MkdirAll(filepath.Join(obstacle, "empty"), 0o755))
+	pin := must(s.open().Pin(""))
+	pin.Aim(provenance.Upstream{})
+	_, err := s.open().Update(t.Context(), &pin, false)
+	expectError(t, err, errInterrupted.Error())
+	check(t, os.RemoveAll(obstacle))
+	_, err = s.open().Finish()
+	expectError(t, err, "ours: 1 in conflict\n  lib/blob: ")
+	s.audit("unclaimed lib/blob", "stale divergences/ours.json")
 }
 
 func TestInterruptedCommandIsFinished(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kiln/kiln/provenance"
 )
@@ -23,6 +24,8 @@ var errInterrupted = errors.New("an earlier command was interrupted: `kiln fork 
 type journal struct {
 	Format provenance.Format
 	Steps  []step
+	// Conflicts are for whoever finishes an update, who has not seen them.
+	Conflicts []string
 }
 
 // step replaces a file. The zero File is one that is absent.
@@ -49,7 +52,7 @@ func identical(a, b provenance.File) bool {
 	return (a.Mode == 0) == (b.Mode == 0) && bytes.Equal(a.Data, b.Data)
 }
 
-func (p *Project) commit(files provenance.Tree) error {
+func (p *Project) commit(files provenance.Tree, conflicts []string) error {
 	if p.interrupted() {
 		return errInterrupted
 	}
@@ -61,7 +64,7 @@ func (p *Project) commit(files provenance.Tree) error {
 	}
 	// Removals come first, in case a file gives way to a folder.
 	slices.SortStableFunc(steps, func(a, b step) int { return int(min(a.New.Mode, 1)) - int(min(b.New.Mode, 1)) })
-	text, err := json.Marshal(journal{Steps: steps})
+	text, err := json.Marshal(journal{Steps: steps, Conflicts: conflicts})
 	if err != nil {
 		return err
 	}
@@ -73,12 +76,12 @@ func (p *Project) commit(files provenance.Tree) error {
 	if err := provenance.WriteFile(root, journalPath, provenance.File{Data: text, Mode: provenance.Regular}); err != nil {
 		return err
 	}
-	_, err = p.Finish()
-	return err
+	return p.takeSteps(root, steps)
 }
 
 // Finish completes a command that was interrupted, and reports whether there was one. The project
-// must then be opened again. A file that was edited meanwhile stays, and the error names it.
+// must then be opened again. A file that was edited meanwhile stays. The error names it, and
+// any conflicts of an update.
 func (p *Project) Finish() (bool, error) {
 	root, err := os.OpenRoot(p.root)
 	if err != nil {
@@ -93,8 +96,16 @@ func (p *Project) Finish() (bool, error) {
 	if err = errors.Join(err, json.Unmarshal(text, &unfinished)); err != nil {
 		return true, fmt.Errorf("%s: %w", journalPath, err)
 	}
+	err = p.takeSteps(root, unfinished.Steps)
+	if len(unfinished.Conflicts) > 0 {
+		err = errors.Join(err, fmt.Errorf("%s\n%w", strings.Join(unfinished.Conflicts, "\n"), ErrConflicts))
+	}
+	return true, err
+}
+
+func (p *Project) takeSteps(root *os.Root, steps []step) error {
 	var edited []error
-	for _, s := range unfinished.Steps {
+	for _, s := range steps {
 		if now := p.current(s.Path); !identical(now, s.Old) && !identical(now, s.New) {
 			if s.New.Mode == 0 {
 				edited = append(edited, fmt.Errorf("%s was edited meanwhile, so it was not deleted", s.Path))
@@ -104,10 +115,10 @@ func (p *Project) Finish() (bool, error) {
 			s.Path += ".merged"
 		}
 		if err := s.take(root); err != nil {
-			return true, fmt.Errorf("%w\n%w", err, errInterrupted)
+			return fmt.Errorf("%w\n%w", err, errInterrupted)
 		}
 	}
-	return true, errors.Join(append(edited, root.Remove(journalPath))...)
+	return errors.Join(append(edited, root.Remove(journalPath))...)
 }
 
 func (s step) take(root *os.Root) error {

@@ -179,18 +179,18 @@ func (p *Project) Repin(ctx context.Context, pin *provenance.Pin) error {
 	return p.savePin(pin, baseline, provenance.Tree{})
 }
 
-func (p *Project) savePin(pin *provenance.Pin, baseline, files provenance.Tree) error {
+func (p *Project) savePin(pin *provenance.Pin, baseline, files provenance.Tree, conflicts ...string) error {
 	encoded, err := pin.Encode(baseline)
 	if err != nil {
 		return err
 	}
 	maps.Copy(files, encoded)
 	p.pins = append(slices.DeleteFunc(p.pins, func(other *provenance.Pin) bool { return other.Name == pin.Name }), pin)
-	return p.save(files)
+	return p.save(files, conflicts...)
 }
 
 // save writes the files, with the records and the report, as one step. A zero File is removed.
-func (p *Project) save(files provenance.Tree) (err error) {
+func (p *Project) save(files provenance.Tree, conflicts ...string) (err error) {
 	if page := p.currentReport(); len(page) > 0 && !strings.HasPrefix(string(page), reportBanner) {
 		return fmt.Errorf("%s was not written by this command, which would replace it: rename it first", reportPath)
 	}
@@ -200,7 +200,7 @@ func (p *Project) save(files provenance.Tree) (err error) {
 		}
 	}
 	files[reportPath] = provenance.File{Data: p.report(), Mode: provenance.Regular}
-	return p.commit(files)
+	return p.commit(files, conflicts)
 }
 
 // Claim gives unclaimed changes to a record, which it creates or amends, and drops the record's

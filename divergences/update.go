@@ -3,6 +3,7 @@ package divergences
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/kiln/kiln/provenance"
 )
+
+// ErrConflicts comes with the outcomes of an update that was made, or tried, and has conflicts.
+var ErrConflicts = errors.New("there are conflicts: after the update, resolve them and record them again")
 
 // Outcome is what an update made of a record's changes.
 type Outcome struct {
@@ -70,13 +74,18 @@ func (p *Project) Update(ctx context.Context, pin *provenance.Pin, dryRun bool) 
 	}
 
 	var outcomes []Outcome
+	var conflicts []string
+	var verdict error
 	for _, record := range append(p.recordsOf(pin.Name), nil) {
 		if outcome := m.outcomes[record]; outcome != nil {
 			outcomes = append(outcomes, *outcome)
+			if len(outcome.Conflicts) > 0 {
+				conflicts, verdict = append(conflicts, outcome.String()), ErrConflicts
+			}
 		}
 	}
 	if dryRun {
-		return outcomes, nil
+		return outcomes, verdict
 	}
 	// A stale claim stays, for the audit to report.
 	p.setClaims(pin.Name, append(m.carried, a.stale...))
@@ -91,7 +100,7 @@ func (p *Project) Update(ctx context.Context, pin *provenance.Pin, dryRun bool) 
 			files[path.Join(pin.Folder, file)] = now
 		}
 	}
-	return outcomes, p.savePin(pin, upstream, files)
+	return outcomes, cmp.Or(p.savePin(pin, upstream, files, conflicts...), verdict)
 }
 
 type merger struct {

@@ -102,6 +102,7 @@ static const JSPropDef js_global_object[] = {
     JS_PROP_CLASS_DEF("One", &one), JS_PROP_CLASS_DEF("Two", &two), JS_PROP_CLASS_DEF("Low", &low),
     JS_PROP_CLASS_DEF("None", &none), JS_PROP_CLASS_DEF("First", &first),
     JS_CFUNC_DEF("Math", 0, f), // "Math" is already defined at
+    JS_CFUNC_DEF(NULL, 0, f), // the key is NULL
     JS_CFUNC_DEF("many", 300, f), // the length must be from 0 to 255
     JS_CFUNC_DEF("odd", 0, f + 1), // must be a function's name
     JS_CFUNC_MAGIC_DEF("large", 0, g, 1 << 20), // does not fit in 16 signed bits
@@ -138,12 +139,15 @@ static const JSPropDef js_c_function_decl[] = {
 }
 
 func TestUnreadableTables(t *testing.T) {
+	const start = "#include \"kiln_tables.h\"\nconst JSPropDef js_global_object[] = {\n"
 	for tables, want := range map[string]string{
+		start + `JS_PROP_DUBLE_DEF("a", 1, 0), JS_PROP_END};`:                   "tables.c:3: this is no entry of js_global_object",
+		start + `JS_CFUNK_DEF("a", 1, f), JS_PROP_END};`:                        "undefined: f; is a macro or a name misspelt",
 		"#include \"kiln_tables.h\"\n#include \"absent.h\"\n":                   "tables.c:2:",
 		"#include \"kiln_tables.h\"\n\nconst JSPropDef js_global_object[] = {;": "tables.c:3:",
 		"int unrelated;": "defines neither js_global_object nor js_c_function_decl",
 	} {
-		if _, err := extend(t, tables); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := extend(t, tables); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "TODO") {
 			t.Errorf("for %q got %v, want %q", tables, err, want)
 		}
 	}

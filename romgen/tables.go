@@ -221,7 +221,9 @@ func (r *tableReader) table(from *tableFile, at ctables.Position, name string) [
 	ended := false
 	for _, record := range table.Records {
 		f := fields{record, table.file, r.mistakes}
-		if kind := r.kinds[f.integer("type", math.MaxInt32)]; kind == "END" {
+		if !record.Braced {
+			r.mistakes.add(record.Position, "this is no entry of %s: is its macro misspelt?", name)
+		} else if kind := r.kinds[f.integer("type", math.MaxInt32)]; kind == "END" {
 			ended = true
 		} else if ended {
 			r.mistakes.add(record.Position, "this entry of %s comes after JS_PROP_END", name)
@@ -245,6 +247,9 @@ func (r *tableReader) table(from *tableFile, at ctables.Position, name string) [
 }
 
 func (r *tableReader) entry(f fields) entry {
+	if _, present, err := f.Text("name"); !present && err == nil {
+		r.mistakes.add(f.Position, "the key is NULL")
+	}
 	return entry{
 		at: f.Position, user: f.file.user, kind: r.kinds[f.integer("type", math.MaxInt32)], name: f.text("name"),
 		flags: f.integer("flags", 7), length: f.integer("length", math.MaxUint8),

@@ -75,7 +75,10 @@ func (f *forkFlags) initCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		action := map[bool]string{true: "vendored", false: "adopted"}[vendored]
+		action := "adopted"
+		if vendored {
+			action = "vendored"
+		}
 		return printLines(command, fmt.Sprintf("%s %s: %d files of %s at %s", action, filepath.FromSlash(pin.Folder), len(pin.Files), pin.Origin, pin.Revision))
 	})
 }
@@ -172,22 +175,30 @@ func (f *forkFlags) auditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var lines []string
-		for _, finding := range findings {
-			lines = append(lines, finding.String())
-		}
-		if asJSON {
-			file, err := provenance.EncodeJSON(findings)
-			if lines = []string{strings.TrimSpace(string(file.Data))}; err != nil {
-				return err
-			}
+		if err := printFindings(command, findings, asJSON); err != nil {
+			return err
 		}
 		if len(findings) > 0 {
-			return errors.Join(printLines(command, lines...), fmt.Errorf("the audit failed; findings: %d", len(findings)))
+			return fmt.Errorf("the audit failed; findings: %d", len(findings))
 		}
 		command.PrintErrln("Every change is accounted for.")
-		return printLines(command, lines...)
+		return nil
 	})
+}
+
+func printFindings(command *cobra.Command, findings []divergences.Finding, asJSON bool) error {
+	if asJSON {
+		file, err := provenance.EncodeJSON(findings)
+		if err == nil {
+			_, err = command.OutOrStdout().Write(file.Data)
+		}
+		return err
+	}
+	var lines []string
+	for _, finding := range findings {
+		lines = append(lines, finding.String())
+	}
+	return printLines(command, lines...)
 }
 
 func (f *forkFlags) updateCommand() *cobra.Command {
@@ -210,14 +221,12 @@ func (f *forkFlags) updateCommand() *cobra.Command {
 		old := pin.Revision
 		pin.Aim(upstream)
 		outcomes, err := project.Update(command.Context(), &pin, dryRun)
-		if err != nil {
+		if err != nil && !errors.Is(err, divergences.ErrConflicts) {
 			return err
 		}
 		lines := []string{fmt.Sprintf("%s: from %s to %s", pin.Name, old, pin.Revision)}
 		for _, outcome := range outcomes {
-			if lines = append(lines, outcome.String()); len(outcome.Conflicts) > 0 {
-				err = errors.New("there are conflicts: after the update, resolve them and record them again")
-			}
+			lines = append(lines, outcome.String())
 		}
 		return errors.Join(printLines(command, lines...), err)
 	})

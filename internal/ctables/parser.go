@@ -77,12 +77,17 @@ func (p *Parser) translate(name, epilogue string) (ast *cc.AST, err error) {
 	return ast, nil
 }
 
-// parserOrigin is the place in its own source that the parser appends to a message.
-var parserOrigin = regexp.MustCompile(`(?m) \(\w+\.go:\d+:.*\)$`)
+var (
+	// parserInternals are what the parser says about itself: a place in its source, or a note.
+	parserInternals = regexp.MustCompile(`(?m) \(\w+\.go:\d+:.*\)$|\nTODO .*`)
+	// afterUnknownMacro are the messages that come of reading an undefined macro as a call.
+	afterUnknownMacro = regexp.MustCompile(`undefined: \w+|too many items in initializer`)
+)
 
 // tidy keeps the first few of the parser's messages: the rest follow from them.
 func tidy(err error) error {
-	lines := strings.Split(parserOrigin.ReplaceAllString(err.Error(), ""), "\n")
+	text := parserInternals.ReplaceAllString(err.Error(), "")
+	lines := strings.Split(afterUnknownMacro.ReplaceAllString(text, "$0; is a macro or a name misspelt, here or above?"), "\n")
 	return errors.New(strings.Join(lines[:min(len(lines), 5)], "\n"))
 }
 

@@ -57,6 +57,8 @@ type Record struct {
 	// Position is that of the first field written in the variable's own file: the others come from
 	// macros.
 	Position
+	// Braced is false for an expression, which is what the use of an undefined macro looks like.
+	Braced bool
 	fields map[string]cc.ExpressionNode
 }
 
@@ -206,8 +208,11 @@ func newVariable(declaration *cc.InitDeclarator) *Variable {
 }
 
 func newRecord(variable *Variable, initializer *cc.Initializer) Record {
-	record := Record{fields: map[string]cc.ExpressionNode{}}
+	record := Record{Braced: initializer.AssignmentExpression == nil, fields: map[string]cc.ExpressionNode{}}
 	record.collect(variable, initializer, "")
+	if !record.Braced {
+		record.Position = positionOf(initializer.AssignmentExpression)
+	}
 	if record.Line == 0 {
 		record.Position = variable.Position
 	}
