@@ -428,6 +428,8 @@ KnAddress kn_collect_keeping(JSContext *ctx, KnAddress new_start, KnAddress byte
     ctx->heap_start = new_start;
     ctx->heap_top = top;
     ctx->collections++;
+    /* A program that does little but fill a nearly full heap must still come to a safe point. */
+    kn_charge(ctx, (top - new_start + (ctx->stack_base - ctx->frame)) / 16 + blocks / 8);
     kn_reset_scratch(ctx);
     kn_register_shapes(ctx, shapes);
     return kept - 1 + bytes % 4;

@@ -94,6 +94,7 @@
         ctx->pc += (size);                                                                         \
         if (!kn_reserve_slow(ctx, bytes))                                                          \
             goto unwind;                                                                           \
+        budget = ctx->budget;                                                                      \
     }
 
 /* True of JS_EXCEPTION and KN_TAIL_CALL, and of two constants that are rare as results. */

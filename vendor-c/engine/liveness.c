@@ -7,8 +7,10 @@
 #include "collector.h"
 #include "image.h"
 
-/* Analysis stops after this many frames, which bounds its time in a runaway recursion. */
+/* These bound the time that a runaway recursion or a huge function takes. Each register costs up to
+ * one pass over the code. */
 #define MAX_ANALYSED_FRAMES 24
+#define MAX_BYTES_READ_A_FRAME (4u << 20)
 
 typedef struct {
     const JSContext *ctx;
@@ -132,7 +134,8 @@ static void clear_frame(JSContext *ctx, JSValue *registers, KnAddress position) 
         next = kn_step_instruction(current, &jump);
     }
     /* Register 0 stays, because `new` reads it. */
-    for (uint32_t index = 1; index < kn_read16(header->registers); index++) {
+    uint32_t affordable = MAX_BYTES_READ_A_FRAME / 8 / paths.bitmap_bytes;
+    for (uint32_t index = 1; index < kn_read16(header->registers) && index < affordable; index++) {
         bool raw = index - header->raw_start < header->raw_count;
         if (!raw && JS_IsPtr(registers[index]) && kn_in_heap(ctx, registers[index]) &&
             !is_live(&paths, current, pc, index))

@@ -128,6 +128,7 @@ INSTRUCTION(OBJECT) {
         shape = kn_literal_shape(ctx, CONSTANT(1));
         if (JS_IsException(shape))
             goto unwind;
+        budget = ctx->budget;
     }
     JSValue object = kn_take(ctx, bytes);
     JSValue *word = kn_heap_pointer(ctx, object - 1);
@@ -156,6 +157,7 @@ INSTRUCTION(APPEND) {
         ctx->pc += 3 + count;
         if (kn_array_reserve(ctx, REG(1), length + count) < 0)
             goto unwind;
+        budget = ctx->budget;
     }
     KN_CELL(KnArray, REG(1))->length = kn_int((int32_t)(length + count));
     JSValue *item = kn_array_items(ctx, REG(1)) + length;
