@@ -167,9 +167,13 @@ type native struct {
 }
 
 func (n *native) fields(r *rom) []word {
-	return []word{integerWord(r.addNative(n)), undefined}
+	fields := []word{integerWord(r.addNative(n))}
+	if n.signature == "generic_params" {
+		fields = append(fields, undefined)
+	}
+	return fields
 }
 
 func (n *native) words(r *rom) []word {
-	return append([]word{r.nativeShape, undefined}, n.fields(r)...)
+	return append([]word{r.nativeShape, textWord(n.name)}, n.fields(r)...)
 }

@@ -47,7 +47,7 @@ func (f *function) words(r *rom) []word {
 	if source.Flags&isa.SlowEntryFlags != 0 {
 		entryBytes.text = "KN_SLOW_ENTRY"
 	}
-	return []word{shape, undefined, reference(f), {}, {}, entryBytes, textWord(f.name)}
+	return []word{shape, textWord(f.name), reference(f), {}, {}, entryBytes}
 }
 
 // functionCode is a function's bytecode, and the operands in it that name constants.
@@ -163,7 +163,7 @@ func (t *constantTable) openWindow(code *functionCode) {
 	}
 }
 
-// placeCode ends the ROM with the constant table and the bytecode, and completes the records.
+// placeCode adds the constant table and the bytecode, and completes the records.
 func (r *rom) placeCode() error {
 	// Neighbours in the source share the most constants.
 	slices.SortStableFunc(r.records, func(a, b *function) int { return a.index - b.index })

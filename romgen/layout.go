@@ -12,6 +12,9 @@ import (
 // maxROMBytes is one segment of a 64-bit host's address space.
 const maxROMBytes = 4 << 20
 
+// atomsPerRun trades the size of the atoms' index against the steps of a search.
+const atomsPerRun = 6
+
 // rom is the members of a JSSTDLibraryDef.
 type rom struct {
 	*world
@@ -20,12 +23,16 @@ type rom struct {
 	// queue holds the cells that have been reached, in order. The first `placed` have offsets.
 	queue  []cell
 	placed int
+	// Once holdAtoms is set, the atoms that are reached wait here, to be placed together.
+	holdAtoms bool
+	atoms     []image.Text
 
-	atoms, names, runtime []word
-	classShapes           []classShape
-	functionShapes        []word
-	nativeShape           word
-	natives               []*native
+	atomMarks, names, runtime []word
+	declaredNames             []word
+	classShapes               []classShape
+	functionShapes            []word
+	nativeShape               word
+	natives                   []*native
 
 	keyLists map[string]*rawCell
 	records  []*function
@@ -44,9 +51,10 @@ func layOut(w *world, names engineNames) (*rom, error) {
 	if err := r.placeFixedCells(); err != nil {
 		return nil, err
 	}
-	fixed := r.placed
+	r.holdAtoms = true
 	for _, declared := range w.declared {
 		r.addNative(declared)
+		r.declaredNames = append(r.declaredNames, r.reach(textWord(declared.name)))
 	}
 	r.makeShapes()
 	for _, use := range names {
@@ -64,7 +72,7 @@ func layOut(w *world, names engineNames) (*rom, error) {
 	if err := r.placeCode(); err != nil {
 		return nil, err
 	}
-	r.collectAtoms(r.queue[fixed:])
+	r.placeAtoms()
 	if size := 4 * len(r.contents); size > maxROMBytes {
 		return nil, fmt.Errorf("the ROM would take %d bytes; the limit is %d", size, maxROMBytes)
 	}
@@ -79,7 +87,11 @@ func (w *world) runtimeFunction(number isa.Runtime) word {
 func (r *rom) reach(value word) word {
 	if _, reached := r.offsets[value.target]; value.target != nil && !reached {
 		r.offsets[value.target] = 0
-		r.queue = append(r.queue, value.target)
+		if text, ok := value.target.(textCell); ok && r.holdAtoms && !isa.IsIntegerKey(string(text)) {
+			r.atoms = append(r.atoms, image.Text(text))
+		} else {
+			r.queue = append(r.queue, value.target)
+		}
 	}
 	return value
 }
@@ -121,7 +133,6 @@ func (r *rom) placeFixedCells() error {
 
 func (r *rom) addNative(added *native) int {
 	r.natives = append(r.natives, added)
-	r.reach(textWord(added.name))
 	return len(r.natives) - 1
 }
 
@@ -171,17 +182,18 @@ func (r *rom) makeShapes() {
 	}
 }
 
-func (r *rom) collectAtoms(cells []cell) {
-	var texts []image.Text
-	for _, placed := range cells {
-		if text, ok := placed.(textCell); ok && !isa.IsIntegerKey(string(text)) {
-			texts = append(texts, image.Text(text))
+func (r *rom) placeAtoms() {
+	slices.SortFunc(r.atoms, image.Compare)
+	for i, text := range r.atoms {
+		r.queue = append(r.queue, textCell(text))
+		if i%atomsPerRun == 0 {
+			r.atomMarks = append(r.atomMarks, textWord(text))
 		}
 	}
-	slices.SortFunc(texts, image.Compare)
-	for _, text := range texts {
-		r.atoms = append(r.atoms, textWord(text))
-	}
+	r.place()
+	end := r.atomMarks[0]
+	end.number += uint32(4*len(r.contents)) - r.offsets[end.target]
+	r.atomMarks = append(r.atomMarks, end)
 }
 
 // checkSignatures finds a C function that entries would call in two ways.

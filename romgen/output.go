@@ -96,10 +96,10 @@ func (c *cWriter) declarations() {
 func (c *cWriter) nativeTable() {
 	var items []string
 	for _, used := range c.natives {
-		items = append(items, fmt.Sprintf("KN_N(%s,%s,%s,%d,%s)", used.signature, used.function,
-			c.word(textWord(used.name)), used.length, used.magic))
+		items = append(items, fmt.Sprintf("KN_N(%s,%s,%d,%s)", used.signature, used.function, used.length, used.magic))
 	}
 	c.array("JSCFunctionDef", "natives", "", items)
+	c.array("JSValue", "declared_native_names", "", c.words(c.declaredNames))
 }
 
 func (c *cWriter) classTables() {
@@ -132,12 +132,12 @@ func (r *rom) source(name string, fingerprint uint32) []byte {
 
 #define KN_R(offset) KN_ROM_ADDRESS(%s_words, offset)
 #define KN_F(registers) (KN_FRAME_HEADER_BYTES + 4 * (registers))
-#define KN_N(kind, function, name, length, magic) {{.kind = function}, name, JS_CFUNC_##kind, length, magic}
+#define KN_N(kind, function, length, magic) {{.kind = function}, JS_CFUNC_##kind, length, magic}
 
 `, fingerprint, name)
 	c.declarations()
 	c.array("JSWord", "words", strconv.Itoa(len(r.contents)), c.words(r.contents))
-	c.array("JSValue", "atoms", "", c.words(r.atoms))
+	c.array("JSValue", "atom_marks", "", c.words(r.atomMarks))
 	c.array("JSValue", "names", "", c.words(r.names))
 	c.array("JSValue", "runtime", "", c.words(r.runtime))
 	c.nativeTable()
@@ -146,8 +146,8 @@ func (r *rom) source(name string, fingerprint uint32) []byte {
 const JSSTDLibraryDef %[1]s = {
     .words = %[1]s_words,
     .word_count = %[2]d,
-    .atoms = %[1]s_atoms,
-    .atom_count = %[3]d,
+    .atom_marks = %[1]s_atom_marks,
+    .atom_run_count = %[3]d,
     .names = %[1]s_names,
     .runtime = %[1]s_runtime,
     .class_shapes = %[1]s_class_shapes,
@@ -156,6 +156,7 @@ const JSSTDLibraryDef %[1]s = {
     .function_shapes = {%[4]s},
     .natives = %[1]s_natives,
     .declared_native_count = %[5]d,
+    .declared_native_names = %[1]s_declared_native_names,
     .static_count = %[6]d,
 };
 
@@ -163,6 +164,6 @@ const JSSTDLibraryDef %[1]s = {
 #undef KN_F
 #undef KN_N
 #undef KN_CLASS_COUNT
-`, name, len(r.contents), len(r.atoms), strings.Join(c.words(r.functionShapes), ", "), len(r.declared), r.library.Image.Statics)
+`, name, len(r.contents), len(r.atomMarks)-1, strings.Join(c.words(r.functionShapes), ", "), len(r.declared), r.library.Image.Statics)
 	return c.Bytes()
 }

@@ -27,7 +27,7 @@ func TestROMIncludedAfterStaticNatives(t *testing.T) {
 }
 
 func TestSmallBuild(t *testing.T) {
-	options := romgen.Options{Name: "small", Defines: []string{"KILN_NO_PROXY", "KILN_NO_BIGINT", "KILN_NO_UNICODE"}}
+	options := romgen.Options{Name: "small", Defines: vendorc.SmallBuild}
 	small, err := romgen.Extend(vendorc.Sources, options)
 	check(t, err)
 	whole, err := romgen.Extend(vendorc.Sources, romgen.Options{Name: "whole"})

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 )
 
 // Sources has every folder of the library.
@@ -25,6 +26,47 @@ func Units() []string {
 		// Only romgen reads the tables.
 		return path.Dir(file) == "tables"
 	})
+}
+
+// SmallBuild has the macros that leave out BigInt, Proxy and the large Unicode tables. Both romgen and
+// the C compiler need them.
+var SmallBuild = []string{"KILN_NO_BIGINT", "KILN_NO_PROXY", "KILN_NO_UNICODE"}
+
+// Heat says how a firmware should weigh a unit's speed against its size.
+type Heat int
+
+const (
+	// Cold units run rarely, or do much work in each call. They are best compiled for size alone,
+	// and with KILN_COMPACT defined.
+	Cold Heat = iota
+	// Warm units have short functions that programs call often. They suit -Os, but nothing that
+	// makes a call dearer.
+	Warm
+	// Hot units have the paths that every program runs, and inner loops that -Os makes slower.
+	Hot
+)
+
+var (
+	hotUnits  = []string{"engine/interpreter", "engine/cache", "engine/float", "engine/text", "engine/collector"}
+	warmUnits = []string{
+		"engine/array", "engine/atoms", "engine/call", "engine/concat", "engine/convert",
+		"engine/coroutine", "engine/generator", "engine/iteration", "engine/keyed", "engine/keys",
+		"engine/own_property", "engine/property", "engine/shape",
+		"builtins/array_access", "builtins/collection", "builtins/collection_table", "builtins/json_parse",
+		"builtins/json_stringify", "builtins/math", "builtins/regexp_match", "builtins/string_access",
+		"builtins/string_search",
+	}
+)
+
+// HeatOf classifies one of Units.
+func HeatOf(unit string) Heat {
+	switch name := strings.TrimSuffix(unit, ".c"); {
+	case slices.Contains(hotUnits, name):
+		return Hot
+	case slices.Contains(warmUnits, name):
+		return Warm
+	}
+	return Cold
 }
 
 // The limits on a context's buffer: kiln.h's JS_MIN_HEAP_SIZE and JS_MAX_HEAP_SIZE.

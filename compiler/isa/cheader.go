@@ -2,6 +2,7 @@ package isa
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -46,13 +47,18 @@ func CHeader() []byte {
 	for operand := range Operand(len(operandNames)) {
 		fmt.Fprintf(&out, ", %d", operand.Size())
 	}
-	out.WriteString("}\n\n/* X(name, ends, library only, operands...) */\n#define KN_OPCODES(X)")
-	for _, info := range table {
-		fmt.Fprintf(&out, " \\\n    X(%s, %t, %t", info.Name, info.Ends, info.LibraryOnly)
-		for _, operand := range info.Operands {
-			fmt.Fprintf(&out, ", KN_OPERAND_%s", operandNames[operand])
+	out.WriteString("}\n\n/* X(name, ends, library only, index in KN_OPERAND_LISTS) */\n#define KN_OPCODES(X)")
+	lists, starts := operandLists()
+	for i, info := range table {
+		fmt.Fprintf(&out, " \\\n    X(%s, %t, %t, %d)", info.Name, info.Ends, info.LibraryOnly, starts[i])
+	}
+	out.WriteString("\n\n#define KN_OPERAND_LISTS")
+	for _, list := range lists {
+		out.WriteString(" \\\n    ")
+		for _, operand := range list {
+			fmt.Fprintf(&out, "KN_OPERAND_%s, ", operandNames[operand])
 		}
-		out.WriteString(", KN_OPERAND_END)")
+		out.WriteString("KN_OPERAND_END,")
 	}
 	out.WriteString("\n\ntypedef enum {\n")
 	for _, info := range table {
@@ -60,4 +66,31 @@ func CHeader() []byte {
 	}
 	out.WriteString("    KN_OPCODE_COUNT\n} KnOpcode;\n\n#endif\n")
 	return []byte(out.String())
+}
+
+// operandLists gives the lists that C keeps, each followed by an end mark, and where in them each
+// instruction's operands start. A list that is the end of another is not repeated.
+func operandLists() (lists [][]Operand, starts []int) {
+	find := func(operands []Operand) int {
+		end := 0
+		for _, list := range lists {
+			end += len(list)
+			if len(operands) <= len(list) && slices.Equal(list[len(list)-len(operands):], operands) {
+				return end - len(operands)
+			}
+			end++
+		}
+		return -1
+	}
+	longestFirst := slices.Clone(table)
+	slices.SortStableFunc(longestFirst, func(a, b Info) int { return len(b.Operands) - len(a.Operands) })
+	for _, info := range longestFirst {
+		if find(info.Operands) < 0 {
+			lists = append(lists, info.Operands)
+		}
+	}
+	for _, info := range table {
+		starts = append(starts, find(info.Operands))
+	}
+	return lists, starts
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/internal/run"
+	"github.com/kiln/kiln/ports/rv32"
 )
 
 // The method by which mquickjs.tsv was measured, and its figures for an empty program.
@@ -139,11 +140,20 @@ func compareFixedCosts(ctx context.Context, w io.Writer, stack int) error {
 	if err != nil {
 		return fmt.Errorf("the empty program: %w", err)
 	}
+	firmware, err := rv32.SmallFirmware(ctx)
+	if err != nil {
+		return err
+	}
+	small, err := rv32.Run(ctx, empty, rv32.Options{Heap: speedHeap, Firmware: firmware})
+	if err != nil {
+		return fmt.Errorf("the empty program on the small build: %w", err)
+	}
 	return writeTable(w, "Fixed costs. MQuickJS's flash is for a subset of ES5, and includes its parser.", []string{
 		"\tKiln\tMQuickJS",
 		fmt.Sprintf("empty program, instructions\t%d\t%d", m.Instructions, peerEmptyInstructions),
 		fmt.Sprintf("empty program, heap\t%d\t%d", m.smallestHeap, peerEmptyHeap),
 		fmt.Sprintf("flash\t%d\t%d", m.FlashBytes, peerFlashBytes),
+		fmt.Sprintf("flash without BigInt, Proxy and the large Unicode tables\t%d\t-", small.FlashBytes),
 		fmt.Sprintf("deepest C stack in the programs above\t%d\t-", stack),
 	})
 }

@@ -10,17 +10,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// entriesPerBlock trades the size of the index against the entries that a look-up decodes.
-const entriesPerBlock = 24
-
-// An entry is one step of decomposition for code points first to last. Its first part counts up
-// with them.
-type entry struct {
-	first, last rune
-	parts       []rune
-	compatible  bool
-}
-
 func inForm(form norm.Form, runes ...rune) []rune {
 	return []rune(form.String(string(runes)))
 }
@@ -38,7 +27,7 @@ func canonicalPair(composite rune, full []rune) []rune {
 	return nil
 }
 
-// decompositions lists the entries, and apart from them the primary composites.
+// decompositions lists single steps of decomposition, and apart from them the primary composites.
 func decompositions() (entries, composites []entry) {
 	for r := rune(0); r <= lastMapped; r++ {
 		if hangul := r >= 0xac00 && r <= 0xd7a3; hangul || !utf8.ValidRune(r) || norm.NFKD.IsNormalString(string(r)) {
@@ -53,65 +42,17 @@ func decompositions() (entries, composites []entry) {
 			composites = append(composites, next)
 		}
 		require(len(inForm(norm.NFKD, r)) <= 18, "a decomposition is too long", r)
-		if len(entries) > 0 && entries[len(entries)-1].continuesWith(next) {
-			entries[len(entries)-1].last = r
-		} else {
-			entries = append(entries, next)
-		}
+		entries = extend(entries, next, 1)
 	}
 	return entries, composites
 }
 
-func (e entry) continuesWith(next entry) bool {
-	return next.first == e.last+1 && next.compatible == e.compatible &&
-		next.parts[0]-e.parts[0] == next.first-e.first && slices.Equal(next.parts[1:], e.parts[1:])
-}
-
-// appendBlock encodes entries. Each starts with a byte: the number of parts, 0x20 if a varint gives
-// the gap after the last entry, 0x40 if one gives last - first, and 0x80 for compatibility. Each part
-// is a varint of a distance and a sign bit, from the same part of the last entry or else from the
-// part before it.
-func appendBlock(data []byte, block []entry) []byte {
-	previous := entry{last: block[0].first - 1}
-	for _, e := range block {
-		gap, extent := int(e.first-previous.last-1), int(e.last-e.first)
-		data = append(data, byte(len(e.parts)|bit(gap > 0)<<5|bit(extent > 0)<<6|bit(e.compatible)<<7))
-		if gap > 0 {
-			data = appendVarint(data, gap)
-		}
-		if extent > 0 {
-			data = appendVarint(data, extent)
-		}
-		for i, part := range e.parts {
-			distance := int(part)
-			if i < len(previous.parts) {
-				distance -= int(previous.parts[i])
-			} else if i > 0 {
-				distance -= int(e.parts[i-1])
-			}
-			data = appendVarint(data, max(distance, -distance)<<1|bit(distance < 0))
-		}
-		previous = e
-	}
-	return data
-}
-
 func writeNormalizationTables(out *bytes.Buffer) {
 	entries, composites := decompositions()
-
-	// The index has each block's first code point and 14 bits of offset, and ends with the end.
-	var data []byte
-	var index []uint32
-	for block := range slices.Chunk(entries, entriesPerBlock) {
-		index = append(index, uint32(block[0].first)<<14|uint32(len(data)))
-		data = appendBlock(data, block)
-		require(len(data) < 1<<14, "the decompositions are too large", block[0].first)
-	}
-	index = append(index, uint32(entries[len(entries)-1].last+1)<<14|uint32(len(data)))
-	writeTable(out, "blocks", index)
-	writeTable(out, "decompositions", data)
+	fmt.Fprintf(out, "\n#define UNICODE_ENTRIES_PER_BLOCK %d\n", entriesPerBlock)
+	writeRanges(out, "decompositions", entries)
 	writeComposites(out, composites)
-	writeTable(out, "marks", marks(composites))
+	writeRanges(out, "marks", marks(composites))
 }
 
 // writeComposites writes their low 16 bits, in order of second part and then first. That puts those
@@ -130,20 +71,16 @@ func writeComposites(out *bytes.Buffer, composites []entry) {
 	writeTable(out, "composites", low)
 }
 
-// marks lists the code points at which nine bits change: the combining class, and above it whether
-// the code point is the second part of a composite.
-func marks(composites []entry) []uint32 {
+// marks gives code points twice their combining class, plus 1 for the second part of a composite.
+func marks(composites []entry) (entries []entry) {
 	second := map[rune]bool{}
 	for _, e := range composites {
 		second[e.parts[1]] = true
 	}
-	var changes []uint32
-	current := 0
 	for r := rune(0); r <= lastMapped; r++ {
-		if bits := int(norm.NFD.PropertiesString(string(r)).CCC()) | bit(second[r])<<8; bits != current {
-			changes = append(changes, uint32(r)<<9|uint32(bits))
-			current = bits
+		if bits := int(norm.NFD.PropertiesString(string(r)).CCC())<<1 | bit(second[r]); bits != 0 {
+			entries = extend(entries, entry{first: r, last: r, parts: []rune{rune(bits)}}, 0)
 		}
 	}
-	return changes
+	return entries
 }

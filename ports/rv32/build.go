@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing/fstest"
 
 	"github.com/kiln/kiln/internal/cbuild"
 	"github.com/kiln/kiln/ports"
+	"github.com/kiln/kiln/romgen"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
 
@@ -25,40 +27,20 @@ const (
 // or QEMU.
 var ErrMissingTools = errors.New("the rv32 target needs tools that are not installed")
 
-// Most of the library is compiled with -Os, which costs it little speed. These are the exceptions,
-// as patterns for paths in vendor-c without their ".c".
-var (
-	// hotUnits have the paths that every program runs, and inner loops that -Os makes slower.
-	hotUnits = []string{
-		"engine/interpreter", "engine/instruction", "engine/call", "engine/cache", "engine/property",
-		"engine/shape", "engine/float", "engine/text", "engine/collector", "engine/array",
-		"builtins/regexp_match",
-	}
-	// coldUnits run rarely, or do much work in each call, so they also share their functions'
-	// prologues, for about ten instructions a call.
-	coldUnits = []string{
-		"engine/api", "engine/error", "engine/liveness", "engine/trace", "engine/own_keys",
-		"builtins/array_buffer", "builtins/bigint*", "builtins/boolean", "builtins/console",
-		"builtins/date*", "builtins/internal_methods", "builtins/math_transcendental",
-		"builtins/number", "builtins/number_format", "builtins/object", "builtins/reflection",
-		"builtins/regexp_compile", "builtins/regexp_emit", "builtins/regexp_optimize",
-		"builtins/regexp_parse", "builtins/regexp_set", "builtins/string_normalize",
-		"builtins/symbol", "builtins/uri", "runtime/module_*",
-	}
-)
+// sizeFlags turn off two optimisations that -Os keeps, though they make this code larger.
+var sizeFlags = []string{"-Os", "-fno-thread-jumps", "-fno-caller-saves"}
 
-func optimisation(unit string) []string {
-	matches := func(pattern string) bool {
-		matched, _ := path.Match(pattern+".c", unit)
-		return matched
-	}
-	switch {
-	case slices.ContainsFunc(hotUnits, matches):
-		return []string{"-O2"}
-	case slices.ContainsFunc(coldUnits, matches):
-		return []string{"-Os", "-msave-restore"}
-	}
-	return []string{"-Os"}
+// compactFlags share the prologues of functions, for about ten instructions a call, and optimise
+// across files. The link needs them too, because that is when their code is generated.
+var compactFlags = slices.Concat(sizeFlags, []string{
+	"-msave-restore", "-flto", "-flto-partition=one", "-DKILN_COMPACT",
+	"-fno-jump-tables", "-fno-move-loop-invariants", "-fno-reorder-functions",
+})
+
+var optimisation = map[vendorc.Heat][]string{
+	vendorc.Hot:  {"-O2"},
+	vendorc.Warm: sizeFlags,
+	vendorc.Cold: compactFlags,
 }
 
 // CheckTools returns an error that names the Debian packages which are missing, if any are.
@@ -104,14 +86,40 @@ func Firmware(ctx context.Context) (string, error) {
 	return firmware, nil
 }
 
+// SmallFirmware is Firmware without the features of vendorc.SmallBuild, for Options.Firmware.
+func SmallFirmware(ctx context.Context) (string, error) {
+	if err := CheckTools(); err != nil {
+		return "", err
+	}
+	rom, err := romgen.Extend(vendorc.Sources, romgen.Options{Name: "js_stdlib", Defines: vendorc.SmallBuild})
+	if err != nil {
+		return "", err
+	}
+	program := firmwareProgram()
+	program.Name += "-small"
+	program.Trees["small"] = fstest.MapFS{"rom.c": {Data: rom}}
+	for i, unit := range program.Units {
+		if path.Dir(unit.Path) == "vendor-c/generated" {
+			program.Units[i].Path = "small/rom.c"
+		}
+	}
+	for _, macro := range vendorc.SmallBuild {
+		program.Flags = append(program.Flags, "-D"+macro)
+	}
+	firmware, err := program.Build(ctx)
+	if err != nil {
+		return "", fmt.Errorf("building the small engine for rv32: %w", err)
+	}
+	return firmware, nil
+}
+
 func firmwareProgram() cbuild.Program {
-	forSize := []string{"-Os"}
 	units := []cbuild.Unit{
-		{Path: "ports/rv32/firmware/board.c", Flags: forSize},
-		{Path: "ports/rv32/firmware/main.c", Flags: forSize},
+		{Path: "ports/rv32/firmware/board.c", Flags: sizeFlags},
+		{Path: "ports/rv32/firmware/main.c", Flags: sizeFlags},
 	}
 	for _, name := range vendorc.Units() {
-		units = append(units, cbuild.Unit{Path: path.Join("vendor-c", name), Flags: optimisation(name)})
+		units = append(units, cbuild.Unit{Path: path.Join("vendor-c", name), Flags: optimisation[vendorc.HeatOf(name)]})
 	}
 	return cbuild.Program{
 		Name:     "rv32",
@@ -122,7 +130,7 @@ func firmwareProgram() cbuild.Program {
 			"--specs=picolibc.specs", "--picolibc-buildtype=release", "-march=rv32imc", "-mabi=ilp32",
 			"-std=gnu11", "-g1", "-malign-data=natural", "-ffunction-sections", "-fdata-sections", "-Ivendor-c/include",
 		},
-		LinkFlags: []string{
+		LinkFlags: append([]string{
 			// Debian has no rv32imc libraries, and would give the uncompressed rv32im ones. What is
 			// linked from these uses no atomics: the emulated CPU has none, and would trap.
 			"-march=rv32imac",
@@ -131,7 +139,7 @@ func firmwareProgram() cbuild.Program {
 			symbol("__ram", ramStart), symbol("__ram_size", ramSize),
 			symbol("__stack_size", stackSize), symbol("__job", jobStart),
 			"-lm",
-		},
+		}, compactFlags...),
 	}
 }
 

@@ -33,6 +33,8 @@ type Options struct {
 	SimulatedClock bool
 	// OnError is told of each failure of an app, for RunApps.
 	OnError func(app string, thrown *Exception)
+	// Firmware, if not empty, is the ELF file to run in place of the standard one.
+	Firmware string
 }
 
 // Result has the figures of a run.
@@ -110,9 +112,12 @@ func RunApps(ctx context.Context, configs []apps.Config, options Options) (Resul
 	if heaps > vendorc.MaxHeapSize {
 		return Result{}, fmt.Errorf("the heaps have %d bytes; rv32 takes at most %d in all", heaps, vendorc.MaxHeapSize)
 	}
-	firmware, err := Firmware(ctx)
-	if err != nil {
-		return Result{}, err
+	firmware := options.Firmware
+	if firmware == "" {
+		var err error
+		if firmware, err = Firmware(ctx); err != nil {
+			return Result{}, err
+		}
 	}
 	result, err := boot(ctx, firmware, configs, options)
 	if _, trapped := errors.AsType[*Trap](err); trapped {

@@ -9,7 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/kiln/kiln/apps"
+
+	kiln "github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/internal/cbuild"
 	"github.com/kiln/kiln/ports"
 )
@@ -41,4 +44,36 @@ func TestFlashIsWriteProtected(t *testing.T) {
 			t.Errorf("a store to the %s printed %q and gave %v", region, &output, err)
 		}
 	}
+}
+
+func TestSmallFirmware(t *testing.T) {
+	if err := CheckTools(); err != nil && os.Getenv("CI") == "" || testing.Short() {
+		t.Skip("it compiles the engine for rv32: ", err)
+	}
+	const script = "../../romgen/testdata/small"
+	firmware, err := SmallFirmware(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	compiled, err := kiln.CompileFile(script+".js", kiln.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	image, err := compiled.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, err := os.ReadFile(script + ".out")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var output strings.Builder
+	result, err := Run(t.Context(), image, Options{Heap: 16 << 10, Stdout: &output, Firmware: firmware})
+	if err != nil {
+		t.Error(err)
+	}
+	if diff := cmp.Diff(string(want), output.String()); diff != "" {
+		t.Errorf("output (-want +got):\n%s", diff)
+	}
+	t.Logf("flash: %d bytes", result.FlashBytes)
 }

@@ -114,55 +114,6 @@ KN_NATIVE(js_get_species) {
 
 /* ---- Adding and removing ---- */
 
-static KN_NOINLINE KN_NATIVE(push_and_grow) {
-    if (!kn_is_fast_array(ctx, *this_val))
-        return kn_fall_back(ctx, KN_ROM(arrayPush));
-    for (int i = 0; i < argc; i++) {
-        if (kn_array_append(ctx, *this_val, argv[i]) < 0)
-            return JS_EXCEPTION;
-    }
-    return KN_CELL(KnArray, *this_val)->length;
-}
-
-KN_NATIVE(js_array_push) {
-    if (KN_LIKELY(argc == 1 && kn_is_plain_array(ctx, *this_val))) {
-        KnArray *array = KN_CELL(KnArray, *this_val);
-        uint32_t length = array->length >> 1;
-        if (KN_LIKELY(length < kn_count(ctx, array->elements))) {
-            kn_items(ctx, array->elements)[length] = argv[0];
-            return array->length += kn_int(1);
-        }
-    }
-    return push_and_grow(ctx, this_val, argc, argv);
-}
-
-KN_INLINE JSValue hole_as_undefined(JSValue item) {
-    return item == KN_HOLE ? JS_UNDEFINED : item;
-}
-
-KN_NATIVE(js_array_pop) {
-    if (!kn_is_fast_array(ctx, *this_val))
-        return kn_fall_back(ctx, KN_ROM(arrayPop));
-    KnArray *array = KN_CELL(KnArray, *this_val);
-    if (array->length == 0)
-        return JS_UNDEFINED;
-    array->length -= kn_int(1);
-    JSValue *last = kn_items(ctx, array->elements) + (array->length >> 1);
-    JSValue item = *last;
-    *last = KN_HOLE;
-    return hole_as_undefined(item);
-}
-
-KN_NATIVE(js_array_shift) {
-    if (!kn_is_fast_array(ctx, *this_val))
-        return kn_fall_back(ctx, KN_ROM(arrayShift));
-    if (kn_array_length(ctx, *this_val) == 0)
-        return JS_UNDEFINED;
-    JSValue item = kn_array_items(ctx, *this_val)[0];
-    kn_array_drop_front(ctx, *this_val, 1);
-    return hole_as_undefined(item);
-}
-
 KN_NATIVE(js_array_unshift) {
     if (!kn_is_fast_array(ctx, *this_val))
         return kn_fall_back(ctx, KN_ROM(arrayUnshift));
@@ -278,50 +229,14 @@ KN_NATIVE(js_array_at) {
     uint32_t length = kn_array_length(ctx, *this_val);
     int32_t relative = kn_int_value(argv[0]);
     uint32_t index = (uint32_t)relative + (relative < 0 ? length : 0);
-    return index < length ? hole_as_undefined(kn_array_items(ctx, *this_val)[index]) : JS_UNDEFINED;
+    return index < length ? kn_hole_as_undefined(kn_array_items(ctx, *this_val)[index])
+                          : JS_UNDEFINED;
 }
 
 /* Only a native can tell an absent initial value from undefined without making an array. */
 KN_NATIVE(js_array_reduce) {
     return kn_tail_call(ctx, KN_ROM(arrayReduce), *this_val, 2, argv[0],
                         argc > 1 ? argv[1] : KN_HOLE);
-}
-
-/* The first item before `end` that is `wanted` by SameValueZero, or `end`. */
-KN_INLINE const JSValue *find_array_item(JSContext *ctx, const JSValue *item, const JSValue *end,
-                                         JSValue wanted) {
-    if (wanted == kn_int(0) || kn_is_double(ctx, wanted)) {
-        /* Zero has two forms. */
-        while (item != end &&
-               ((JS_IsInt(*item) && *item != kn_int(0)) || !kn_same_value_zero(ctx, *item, wanted)))
-            item++;
-    } else if (kn_equals_by_identity(ctx, wanted)) {
-        while (item != end && *item != wanted)
-            item++;
-    } else {
-        while (item != end && *item != wanted && !kn_has_same_content(ctx, *item, wanted))
-            item++;
-    }
-    return item;
-}
-
-/* indexOf and includes. The two disagree on NaN and on holes. */
-KN_NATIVE_MAGIC(js_array_search) {
-    JSValue wanted = argv[0];
-    bool includes = magic == KN_SEARCH_INCLUDES;
-    if (!kn_is_fast_array(ctx, *this_val) || (argv[1] != JS_UNDEFINED && !JS_IsInt(argv[1])) ||
-        wanted == JS_UNDEFINED)
-        return kn_fall_back(ctx, includes ? KN_ROM(arrayIncludes) : KN_ROM(arrayIndexOf));
-    uint32_t length = kn_array_length(ctx, *this_val), start;
-    kn_array_position(ctx, &argv[1], length, 0, &start);
-    const JSValue *items = kn_array_items(ctx, *this_val), *end = items + length;
-    const JSValue *found = find_array_item(ctx, items + start, end, wanted);
-    kn_charge_elements(ctx, (uint32_t)(found - items) - start);
-    if (includes)
-        return JS_NewBool(found != end);
-    if (found == end || (kn_is_double(ctx, wanted) && !kn_strictly_equal(ctx, wanted, wanted)))
-        return kn_int(-1);
-    return kn_int((int32_t)(found - items));
 }
 
 KN_NATIVE(js_array_join) {
@@ -379,7 +294,7 @@ KN_NATIVE(js_array_join) {
     for (uint32_t i = 0; i < length && builder.storage != JS_EXCEPTION; i++) {
         if (i > 0)
             kn_append_value(ctx, &builder, argv[0]);
-        JSValue item = hole_as_undefined(kn_array_items(ctx, *this_val)[i]);
+        JSValue item = kn_hole_as_undefined(kn_array_items(ctx, *this_val)[i]);
         if (!kn_is_nullish(item))
             kn_append_value(ctx, &builder, item);
     }
@@ -393,8 +308,8 @@ KN_COLD KN_NATIVE(js_array_end_of_gap) {
         !kn_in_heap(ctx, argv[0]))
         return argv[1];
     const KnShape *shape = kn_shape(ctx, argv[0]);
-    uint32_t last = (uint32_t)kn_number_value(ctx, argv[1]), index;
-    uint32_t next = (uint32_t)kn_number_value(ctx, argv[2]);
+    uint32_t last = (uint32_t)kn_number_to_int32(ctx, argv[1]), index;
+    uint32_t next = (uint32_t)kn_number_to_int32(ctx, argv[2]);
     for (uint32_t probes = shape->count / 4; probes > 0 && last < KN_INT_MAX; probes--, last++) {
         if (last + 1 == next || kn_has(ctx, argv[0], kn_int((int32_t)last + 1)) == JS_TRUE)
             return kn_int((int32_t)last);
@@ -417,7 +332,7 @@ KN_NATIVE(js_array_copy_if_packed) {
     uint32_t length = kn_array_length(ctx, argv[0]);
     const JSValue *items = kn_array_items(ctx, argv[0]);
     for (uint32_t i = 0; i < length; i++) {
-        if (hole_as_undefined(items[i]) == JS_UNDEFINED)
+        if (kn_hole_as_undefined(items[i]) == JS_UNDEFINED)
             return JS_UNDEFINED;
     }
     return copy_dense_range(ctx, &argv[0], 0, length);

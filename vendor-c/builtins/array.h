@@ -40,6 +40,9 @@ KN_INLINE void kn_charge_elements(JSContext *ctx, uint32_t count) {
     kn_charge(ctx, count / 16);
 }
 
+KN_INLINE JSValue kn_hole_as_undefined(JSValue item) {
+    return item == KN_HOLE ? JS_UNDEFINED : item;
+}
 /* Whether equality with this value is equality of the 32 bits. */
 KN_INLINE bool kn_equals_by_identity(const JSContext *ctx, JSValue value) {
     return !JS_IsPtr(value) || (kn_header(ctx, value) & 1) || kn_is_symbol(ctx, value);

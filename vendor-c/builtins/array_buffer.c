@@ -24,7 +24,7 @@ int kn_index_argument(JSContext *ctx, JSValue *argument, uint32_t *index) {
         return -1;
     double number;
     if (integer < 0 || (integer == INT32_MAX && kn_number_argument(ctx, argument, &number) == 0 &&
-                        number > 9007199254740991.0)) {
+                        kn_float_less(9007199254740991.0, number))) {
         kn_throw_about(ctx, JS_CLASS_RANGE_ERROR, "% is not a valid index or length", *argument);
         return -1;
     }

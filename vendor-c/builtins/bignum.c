@@ -140,6 +140,17 @@ uint32_t kn_words_divide(uint32_t *words, uint32_t count, uint32_t divisor) {
     return rest >> zeros;
 }
 
+uint64_t kn_divide_long(uint64_t dividend, uint32_t divisor) {
+    uint32_t words[] = {(uint32_t)dividend, (uint32_t)(dividend >> 32)};
+    kn_words_divide(words, 2, divisor);
+    return (uint64_t)words[1] << 32 | words[0];
+}
+
+double kn_float_from_long(int64_t integer) {
+    return integer < 0 ? -kn_join_double(-(uint64_t)integer, 0, false)
+                       : kn_join_double((uint64_t)integer, 0, false);
+}
+
 void kn_words_divide_long(uint32_t *words, uint32_t count, const uint32_t *divisor,
                           uint32_t length) {
     uint32_t leading = divisor[length - 1], unused;

@@ -135,4 +135,10 @@ uint32_t kn_radix_argument(JSContext *ctx, JSValue *argument);
 
 double kn_bigint_to_double(JSContext *ctx, JSValue bigint);
 
+/* These replace an argument with its ToNumber, in the manner of kn_number_argument. */
+int kn_convert_to_number(JSContext *ctx, JSValue *argument);
+KN_INLINE int kn_require_number(JSContext *ctx, JSValue *argument) {
+    return KN_LIKELY(kn_is_number(ctx, *argument)) ? 0 : kn_convert_to_number(ctx, argument);
+}
+
 #endif

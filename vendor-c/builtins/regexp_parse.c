@@ -59,10 +59,6 @@ static bool pattern_is_letter(uint32_t unit) {
     return (unit | 0x20) - 'a' < 26;
 }
 
-static bool pattern_is_among(uint32_t unit, const char *signs) {
-    return unit - 1 < 0x7f && strchr(signs, (int)unit);
-}
-
 /* Saturates just below KN_RE_UNBOUNDED. */
 static uint32_t pattern_decimal(KnRegExpCompiler *compiler) {
     uint32_t value = 0;
@@ -165,7 +161,7 @@ static uint32_t pattern_escape(KnRegExpCompiler *compiler, bool in_class) {
     if (sign - '0' < 8 && (!unicode || (sign == '0' && !pattern_is_digit(following))))
         return pattern_octal(compiler, sign - '0');
     bool stands_for_itself =
-        unicode ? pattern_is_among(sign, "^$\\.*+?()[]{}|/") || (in_class && sign == '-')
+        unicode ? kn_is_among(sign, "^$\\.*+?()[]{}|/") || (in_class && sign == '-')
                 : sign != 'k' || compiler->names_length == 0;
     if (!stands_for_itself)
         kn_re_fail(compiler, "invalid escape");
@@ -414,7 +410,7 @@ static void pattern_simple_term(KnRegExpCompiler *compiler, PatternGroup *parent
         pattern_class(compiler);
     } else if (sign == '.') {
         pattern_dot(compiler);
-    } else if (pattern_is_unicode(compiler) && pattern_is_among(sign, "]{}")) {
+    } else if (pattern_is_unicode(compiler) && kn_is_among(sign, "]{}")) {
         kn_re_fail(compiler, "a lone bracket must be escaped under the u flag");
     } else {
         kn_re_emit_literal(compiler, sign);

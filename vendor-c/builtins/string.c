@@ -1,4 +1,5 @@
-/* String: the constructor, and the methods that read, cut and join text. */
+/* String: the constructor, and the methods that read, cut and join text. The quickest are in
+ * string_access.c. */
 #include <math.h>
 
 #include "string_methods.h"
@@ -42,11 +43,7 @@ KN_NATIVE(js_string_value_of) {
     return kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "% is not a string", *this_val);
 }
 
-KN_INLINE JSValue string_of_unit(JSContext *ctx, uint32_t unit) {
-    return unit < 256 ? kn_latin1_character(ctx, (uint8_t)unit) : kn_unit_string(ctx, unit);
-}
-
-static KN_NOINLINE JSValue string_from_units(JSContext *ctx, int argc, JSValue *argv) {
+JSValue kn_string_from_units(JSContext *ctx, int argc, JSValue *argv) {
     uint32_t all_bits = 0;
     for (int i = 0; i < argc; i++) {
         if (!JS_IsInt(argv[i])) {
@@ -71,12 +68,6 @@ static KN_NOINLINE JSValue string_from_units(JSContext *ctx, int argc, JSValue *
     return result;
 }
 
-KN_NATIVE(js_string_from_char_code) {
-    if (argc == 1 && JS_IsInt(argv[0]))
-        return string_of_unit(ctx, argv[0] >> 1 & 0xffff);
-    return string_from_units(ctx, argc, argv);
-}
-
 KN_COLD KN_NATIVE(js_string_from_code_point) {
     KN_BUILDER(builder);
     for (int i = 0; i < argc; i++) {
@@ -85,8 +76,9 @@ KN_COLD KN_NATIVE(js_string_from_code_point) {
             double number;
             if (kn_number_argument(ctx, &argv[i], &number))
                 return JS_EXCEPTION;
-            if (number >= 0 && number <= KN_MAX_CODE_POINT && number == (int32_t)number)
-                code_point = kn_int((int32_t)number);
+            int32_t integer = kn_wrap_int32(number);
+            if (kn_fits_int(integer) && kn_float_equal(number, kn_float_from_int(integer)))
+                code_point = kn_int(integer);
         }
         if (!JS_IsInt(code_point) || code_point >> 1 > KN_MAX_CODE_POINT)
             return kn_throw_about(ctx, JS_CLASS_RANGE_ERROR, "invalid code point %", argv[i]);
@@ -106,38 +98,18 @@ static KN_NOINLINE int string_index_argument(JSContext *ctx, JSValue *this_val, 
     return 0;
 }
 
-/* The unit at an index, or -1 unless that is a tagged integer within a string. */
-KN_INLINE int32_t string_unit_at(const JSContext *ctx, JSValue string, JSValue index) {
-    if (KN_UNLIKELY(!JS_IsInt(index) || !kn_is_string(ctx, string)))
-        return -1;
-    KnText text = kn_text(ctx, string);
-    return KN_LIKELY(index >> 1 < text.length) ? (int32_t)kn_text_at(text, index >> 1) : -1;
-}
-
-/* These slow paths stand apart so that the natives need no frame. */
-static KN_NOINLINE JSValue string_code_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv) {
+JSValue kn_code_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv) {
     if (string_index_argument(ctx, this_val, argv))
         return JS_EXCEPTION;
-    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
+    int32_t unit = kn_string_unit_at(ctx, *this_val, argv[0]);
     return unit < 0 ? kn_new_number(ctx, NAN) : kn_int(unit);
 }
 
-static KN_NOINLINE JSValue string_char_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv) {
+JSValue kn_char_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv) {
     if (string_index_argument(ctx, this_val, argv))
         return JS_EXCEPTION;
-    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
+    int32_t unit = kn_string_unit_at(ctx, *this_val, argv[0]);
     return unit < 0 ? kn_empty_string(ctx) : kn_unit_string(ctx, (uint32_t)unit);
-}
-
-KN_NATIVE(js_string_char_code_at) {
-    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
-    return KN_LIKELY(unit >= 0) ? kn_int(unit) : string_code_at_slow(ctx, this_val, argv);
-}
-
-KN_NATIVE(js_string_char_at) {
-    int32_t unit = string_unit_at(ctx, *this_val, argv[0]);
-    return KN_LIKELY(unit >= 0) ? string_of_unit(ctx, (uint32_t)unit)
-                                : string_char_at_slow(ctx, this_val, argv);
 }
 
 KN_NATIVE(js_string_at) {
@@ -146,7 +118,7 @@ KN_NATIVE(js_string_at) {
     int32_t index = kn_int_value(argv[0]);
     if (index < 0)
         index += (int32_t)kn_string_length(ctx, *this_val);
-    int32_t unit = string_unit_at(ctx, *this_val, kn_int(index));
+    int32_t unit = kn_string_unit_at(ctx, *this_val, kn_int(index));
     return unit < 0 ? JS_UNDEFINED : kn_unit_string(ctx, (uint32_t)unit);
 }
 
@@ -158,58 +130,32 @@ KN_NATIVE(js_string_code_point_at) {
     return index < text.length ? kn_int((int32_t)kn_next_code_point(&text, &index)) : JS_UNDEFINED;
 }
 
-/* nextCharacter(string, index): the code point at an index within a string, as a string. */
-KN_NATIVE(js_string_next_character) {
-    KnText text = kn_text(ctx, argv[0]);
-    uint32_t index = argv[1] >> 1;
-    if (kn_splits_pair(&text, index + 1))
-        return kn_substring(ctx, argv[0], index, index + 2);
-    return string_of_unit(ctx, kn_text_at(text, index));
+KN_COLD KN_NATIVE(js_string_last_index_of) {
+    if (kn_this_string(ctx, this_val) || kn_string_argument(ctx, &argv[0]))
+        return JS_EXCEPTION;
+    if (argv[1] != JS_UNDEFINED && !JS_IsInt(argv[1])) {
+        double number;
+        if (kn_number_argument(ctx, &argv[1], &number))
+            return JS_EXCEPTION;
+        if (kn_float_is_nan(number))
+            argv[1] = JS_UNDEFINED;
+    }
+    uint32_t length = kn_string_length(ctx, *this_val), sought = kn_string_length(ctx, argv[0]),
+             from;
+    if (sought > length)
+        return kn_int(-1);
+    if (kn_clamped_argument(ctx, &argv[1], length - sought, length - sought, &from))
+        return JS_EXCEPTION;
+    return kn_int(kn_search_string_backwards(ctx, *this_val, argv[0], from));
 }
 
 /* ---- Parts ---- */
-
-KN_INLINE int string_position(JSContext *ctx, JSValue *argument, uint32_t length, uint32_t absent,
-                              uint32_t *position) {
-    if (KN_LIKELY(JS_IsInt(*argument))) {
-        int32_t relative = kn_int_value(*argument);
-        uint32_t index = (uint32_t)relative + (relative < 0 ? length : 0);
-        *position = index <= length ? index : relative < 0 ? 0 : length;
-        return 0;
-    }
-    uint32_t converted = absent;
-    if (*argument != JS_UNDEFINED &&
-        kn_position_argument(ctx, argument, length, absent, &converted))
-        return -1;
-    *position = converted;
-    return 0;
-}
-
-KN_NATIVE(js_string_slice) {
-    if (kn_this_string(ctx, this_val))
-        return JS_EXCEPTION;
-    uint32_t length = kn_string_length(ctx, *this_val), start, end;
-    if (string_position(ctx, &argv[0], length, 0, &start) ||
-        string_position(ctx, &argv[1], length, length, &end))
-        return JS_EXCEPTION;
-    return start < end ? kn_substring(ctx, *this_val, start, end) : kn_empty_string(ctx);
-}
-
-KN_NATIVE(js_string_substring) {
-    if (kn_this_string(ctx, this_val))
-        return JS_EXCEPTION;
-    uint32_t length = kn_string_length(ctx, *this_val), start, end;
-    if (kn_clamped_argument(ctx, &argv[0], length, 0, &start) ||
-        kn_clamped_argument(ctx, &argv[1], length, length, &end))
-        return JS_EXCEPTION;
-    return kn_substring(ctx, *this_val, start < end ? start : end, start < end ? end : start);
-}
 
 KN_NATIVE(js_string_substr) {
     if (kn_this_string(ctx, this_val))
         return JS_EXCEPTION;
     uint32_t length = kn_string_length(ctx, *this_val), start, count;
-    if (string_position(ctx, &argv[0], length, 0, &start) ||
+    if (kn_string_position(ctx, &argv[0], length, 0, &start) ||
         kn_clamped_argument(ctx, &argv[1], length - start, length - start, &count))
         return JS_EXCEPTION;
     return kn_substring(ctx, *this_val, start, start + count);

@@ -29,6 +29,40 @@ KN_INLINE int kn_clamped_argument(JSContext *ctx, JSValue *argument, uint32_t le
     return 0;
 }
 
+/* The unit at an index, or -1 unless that is a tagged integer within a string. */
+KN_INLINE int32_t kn_string_unit_at(const JSContext *ctx, JSValue string, JSValue index) {
+    if (KN_UNLIKELY(!JS_IsInt(index) || !kn_is_string(ctx, string)))
+        return -1;
+    KnText text = kn_text(ctx, string);
+    return KN_LIKELY(index >> 1 < text.length) ? (int32_t)kn_text_at(text, index >> 1) : -1;
+}
+
+KN_INLINE int kn_string_position(JSContext *ctx, JSValue *argument, uint32_t length,
+                                 uint32_t absent, uint32_t *position) {
+    if (KN_LIKELY(JS_IsInt(*argument))) {
+        int32_t relative = kn_int_value(*argument);
+        uint32_t index = (uint32_t)relative + (relative < 0 ? length : 0);
+        *position = index <= length ? index : relative < 0 ? 0 : length;
+        return 0;
+    }
+    uint32_t converted = absent;
+    if (*argument != JS_UNDEFINED &&
+        kn_position_argument(ctx, argument, length, absent, &converted))
+        return -1;
+    *position = converted;
+    return 0;
+}
+
+/* The general forms of fromCharCode, charCodeAt and charAt. */
+JSValue kn_string_from_units(JSContext *ctx, int argc, JSValue *argv);
+JSValue kn_code_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv);
+JSValue kn_char_at_slow(JSContext *ctx, JSValue *this_val, JSValue *argv);
+
+/* StringIndexOf. `from` may be just beyond the end. */
+int32_t kn_search_string(JSContext *ctx, JSValue string, JSValue sought, uint32_t from);
+/* The last match that starts at or before `from`, where `sought` must fit, or -1. */
+int32_t kn_search_string_backwards(JSContext *ctx, JSValue string, JSValue sought, uint32_t from);
+
 /* Charges for a simple pass over text. */
 KN_INLINE void kn_charge_units(JSContext *ctx, uint32_t count) {
     if (KN_UNLIKELY(count >= 64))

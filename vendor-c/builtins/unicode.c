@@ -122,44 +122,84 @@ uint32_t kn_identifier_properties(uint32_t code_point) {
 
 /* ---- Normalisation ---- */
 
-#define UNICODE_COMBINES_BACK 0x100
+#define UNICODE_COMBINES_BACK 1
+
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t position;
+} UnicodeBits;
+
+/* The next bits, of which at least 25 are right. */
+static uint32_t unicode_peek(const UnicodeBits *bits) {
+    const uint8_t *at = bits->bytes + bits->position / 8;
+    return (at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24) >> bits->position % 8;
+}
+
+static uint32_t unicode_number(UnicodeBits *bits) {
+    uint32_t next = unicode_peek(bits), width = next >> 1 & 15, top = 1u << width;
+    bits->position++;
+    if (!(next & 1))
+        return 0;
+    if (width == 15) {
+        width = 20;
+        top = 0;
+    }
+    bits->position += 4 + width;
+    return top | (next >> 5 & ((1u << width) - 1));
+}
+
+/* Finds a code point in a table of ranges. Returns 0, or its entry's form after storing the parts
+ * and the code point's place in the range. */
+static uint32_t unicode_find_range(const uint32_t *index, uint32_t count, const uint8_t *blocks,
+                                   uint32_t code_point, uint32_t *parts, uint32_t *place) {
+    uint32_t rank = unicode_rank(index, count, 14, code_point);
+    if (rank == 0 || rank == count)
+        return 0;
+    UnicodeBits bits = {blocks + (index[rank - 1] & 0x3fff), 0};
+    uint32_t next = index[rank - 1] >> 14, form = 0;
+    for (uint32_t entry = 0; entry < UNICODE_ENTRIES_PER_BLOCK; entry++) {
+        uint32_t first = next, extent = 0, inherited = form >> 1;
+        bool irregular = unicode_peek(&bits) & 1;
+        bits.position++;
+        if (irregular) {
+            first += unicode_number(&bits);
+            extent = unicode_number(&bits);
+            uint32_t new_form = unicode_number(&bits);
+            form = new_form ? new_form : form;
+        }
+        if (code_point < first)
+            break;
+        for (uint32_t i = 0; i < form >> 1; i++) {
+            uint32_t base = i < inherited ? parts[i] : i > 0 ? parts[i - 1] : 0;
+            uint32_t change = unicode_number(&bits);
+            parts[i] = change & 1 ? base - (change >> 1) : base + (change >> 1);
+        }
+        *place = code_point - first;
+        if (*place <= extent)
+            return form;
+        next = first + extent + 1;
+    }
+    return 0;
+}
+
+#define UNICODE_FIND_RANGE(table, ...)                                                             \
+    unicode_find_range(table##_index, UNICODE_COUNT(table##_index), table, __VA_ARGS__)
 
 static uint32_t unicode_mark_bits(uint32_t code_point) {
-    if (code_point < unicode_marks[0] >> 9)
-        return 0;
-    return unicode_marks[unicode_rank(unicode_marks, UNICODE_COUNT(unicode_marks), 9, code_point) -
-                         1];
+    uint32_t bits, place;
+    return UNICODE_FIND_RANGE(unicode_marks, code_point, &bits, &place) ? bits : 0;
 }
 
 uint32_t kn_combining_class(uint32_t code_point) {
-    return unicode_mark_bits(code_point) & 0xff;
+    return unicode_mark_bits(code_point) >> 1;
 }
 
 uint32_t kn_decompose(uint32_t code_point, bool compatible, uint32_t parts[KN_MAX_DECOMPOSITION]) {
-    uint32_t rank = unicode_rank(unicode_blocks, UNICODE_COUNT(unicode_blocks), 14, code_point);
-    if (rank == 0 || rank == UNICODE_COUNT(unicode_blocks))
+    uint32_t place, form = UNICODE_FIND_RANGE(unicode_decompositions, code_point, parts, &place);
+    if (form == 0 || (form & 1 && !compatible))
         return 0;
-    const uint8_t *cursor = unicode_decompositions + (unicode_blocks[rank - 1] & 0x3fff);
-    const uint8_t *end = unicode_decompositions + (unicode_blocks[rank] & 0x3fff);
-    uint32_t next = unicode_blocks[rank - 1] >> 14, previous_count = 0;
-    while (cursor < end) {
-        uint32_t head = *cursor++, count = head & 0x1f;
-        uint32_t first = next + (head & 0x20 ? unicode_varint(&cursor) : 0);
-        if (code_point < first)
-            break;
-        next = first + 1 + (head & 0x40 ? unicode_varint(&cursor) : 0);
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t base = i < previous_count ? parts[i] : i > 0 ? parts[i - 1] : 0;
-            uint32_t change = unicode_varint(&cursor);
-            parts[i] = change & 1 ? base - (change >> 1) : base + (change >> 1);
-        }
-        if (code_point < next) {
-            parts[0] += code_point - first;
-            return (head & 0x80) && !compatible ? 0 : count;
-        }
-        previous_count = count;
-    }
-    return 0;
+    parts[0] += place;
+    return form >> 1;
 }
 
 uint32_t kn_compose(uint32_t first, uint32_t second) {

@@ -29,6 +29,10 @@ KN_INLINE bool kn_splits_pair(const KnText *text, uint32_t index) {
 uint32_t kn_next_code_point(const KnText *text, uint32_t *index);
 uint32_t kn_previous_code_point(const KnText *text, uint32_t *index);
 
+KN_INLINE bool kn_is_among(uint32_t unit, const char *signs) {
+    return unit < 0x80 && memchr(signs, (int)unit, strlen(signs));
+}
+
 /* The value of `count` hexadecimal digits at `index`, or -1 if there are not that many. */
 int32_t kn_hex_digits_at(const KnText *text, uint32_t index, uint32_t count);
 

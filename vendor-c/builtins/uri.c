@@ -5,10 +5,6 @@
 /* What separates the components of a URI. */
 #define URI_RESERVED ";/?:@&=+$,#"
 
-static bool uri_is_among(uint32_t unit, const char *signs) {
-    return unit - 1 < 0x7f && strchr(signs, (int)unit);
-}
-
 static bool uri_is_alphanumeric(uint32_t unit) {
     return (unit | 0x20) - 'a' < 26 || unit - '0' < 10;
 }
@@ -43,7 +39,7 @@ KN_COLD KN_NATIVE_MAGIC(js_encode_uri) {
     for (uint32_t index = 0; index < length;) {
         KnText text = kn_text(ctx, argv[0]);
         uint32_t code_point = kn_next_code_point(&text, &index);
-        if (uri_is_alphanumeric(code_point) || uri_is_among(code_point, kept))
+        if (uri_is_alphanumeric(code_point) || kn_is_among(code_point, kept))
             kn_append_unit(ctx, &builder, code_point);
         else if (kn_is_surrogate(code_point))
             return uri_malformed(ctx, "a lone surrogate", index - 1);
@@ -92,7 +88,7 @@ KN_COLD KN_NATIVE_MAGIC(js_decode_uri) {
             decoded = uri_escaped_byte(&text, start);
             if (decoded < 0)
                 return uri_malformed(ctx, "a % without two hexadecimal digits", start);
-            if (magic == KN_URI_WHOLE && uri_is_among((uint32_t)decoded, URI_RESERVED))
+            if (magic == KN_URI_WHOLE && kn_is_among((uint32_t)decoded, URI_RESERVED))
                 decoded = '%';
             else
                 index += 2;
@@ -112,7 +108,7 @@ KN_COLD KN_NATIVE(js_escape) {
     KN_BUILDER(builder);
     for (uint32_t index = 0; index < length; index++) {
         uint32_t unit = kn_text_at(kn_text(ctx, argv[0]), index);
-        if (uri_is_alphanumeric(unit) || uri_is_among(unit, "@*_+-./"))
+        if (uri_is_alphanumeric(unit) || kn_is_among(unit, "@*_+-./"))
             kn_append_code_point(ctx, &builder, unit);
         else
             uri_append_escape(ctx, &builder, unit);

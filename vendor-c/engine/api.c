@@ -146,6 +146,7 @@ JSValue JS_NewCFunctionParams(JSContext *ctx, int func_idx, JSValue params) {
     KN_KEEP(&params);
     JSValue function = kn_new_instance(ctx, JS_CLASS_C_FUNCTION, JS_UNDEFINED);
     if (!JS_IsException(function)) {
+        KN_CELL(KnNative, function)->slot = ctx->rom->declared_native_names[func_idx];
         KN_CELL(KnNative, function)->index = kn_int(func_idx);
         KN_CELL(KnNative, function)->params = params;
     }

@@ -42,7 +42,7 @@ JSValue kn_key_value(JSContext *ctx, KnKey key) {
 }
 
 /* Orders a flat string against a text: by length, then by units. */
-KN_INLINE int order_against(const JSContext *ctx, JSValue flat, const KnText *text) {
+static int order_against(const JSContext *ctx, JSValue flat, const KnText *text) {
     int difference = (int)kn_string_length(ctx, flat) - (int)text->length;
     if (difference != 0)
         return difference;
@@ -64,6 +64,23 @@ static JSValue search_sorted(const JSContext *ctx, const JSValue *strings, uint3
     return KN_HOLE;
 }
 
+static JSValue search_rom(const JSContext *ctx, const KnText *text) {
+    const JSValue *mark = ctx->rom->atom_marks;
+    for (uint32_t runs = ctx->rom->atom_run_count; runs > 1;) {
+        uint32_t half = runs / 2;
+        bool beyond = order_against(ctx, mark[half], text) <= 0;
+        mark += beyond ? half : 0;
+        runs = beyond ? runs - half : half;
+    }
+    for (JSValue atom = mark[0]; atom != mark[1];) {
+        int order = order_against(ctx, atom, text);
+        if (order >= 0)
+            return order == 0 ? atom : KN_HOLE;
+        atom += kn_flat_size(kn_string_length(ctx, atom), kn_header(ctx, atom) & KN_STRING_WIDE);
+    }
+    return KN_HOLE;
+}
+
 static JSValue find_in_flash(const JSContext *ctx, const KnText *text) {
     if (text->length == 0)
         return kn_empty_string(ctx);
@@ -73,7 +90,7 @@ static JSValue find_in_flash(const JSContext *ctx, const KnText *text) {
     for (const KnLink *link = kn_newest_link(ctx); link && atom == KN_HOLE;
          link = kn_previous_link(ctx, link))
         atom = search_sorted(ctx, link->constants, link->string_count, text);
-    return atom != KN_HOLE ? atom : search_sorted(ctx, ctx->rom->atoms, ctx->rom->atom_count, text);
+    return atom != KN_HOLE ? atom : search_rom(ctx, text);
 }
 
 /* The entry with this text, or else the unused one that ends its probe sequence. */

@@ -201,9 +201,10 @@ typedef struct KN_ALIASED {
 } KnTypedArray;
 
 /* A function's record in ROM or link data. Without captures it is itself a function object, whose
- * `code` refers to itself; with captures its first word is a KN_CODE header. */
+ * `code` refers to itself; with captures its first word is a KN_CODE header. Its properties can
+ * only be in an overlay, so `name` takes the place of the slot. */
 typedef struct KN_ALIASED {
-    JSValue shape, slot, code;
+    JSValue shape, name, code;
     /* The function's window in its image's constant table. */
     KnAddress constants;
     /* The first instruction. A KnFunctionHeader lies just before it. */
@@ -211,7 +212,6 @@ typedef struct KN_ALIASED {
     /* KN_FRAME_HEADER_BYTES plus the registers, or KN_SLOW_ENTRY if the function has any of
      * KN_FUNCTION_SLOW_ENTRY_FLAGS: that fails the stack check, which a call makes anyway. */
     uint32_t entry_bytes;
-    JSValue name;
 } KnCode;
 
 #define KN_FRAME_HEADER_BYTES 12
@@ -222,7 +222,8 @@ typedef struct KN_ALIASED {
     JSValue captures[];
 } KnClosure;
 
-/* JS_CLASS_C_FUNCTION. `index` is a tagged index into the ROM's native table. */
+/* JS_CLASS_C_FUNCTION. `index` is a tagged index into the ROM's native table. While the shape is
+ * lazy, `slot` holds the name. In ROM, only a JS_CFUNC_generic_params function has `params`. */
 typedef struct KN_ALIASED {
     JSValue shape, slot;
     JSValue index;

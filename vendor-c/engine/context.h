@@ -18,7 +18,13 @@
 
 #define KN_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define KN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* A firmware defines KILN_COMPACT for the files in which size matters more than the cost of a call.
+ */
+#ifdef KILN_COMPACT
+#define KN_INLINE static inline
+#else
 #define KN_INLINE static inline __attribute__((always_inline))
+#endif
 #define KN_NOINLINE __attribute__((noinline))
 /* Rarely run: compiled for size, and kept away from hot code. */
 #define KN_COLD __attribute__((cold, noinline))

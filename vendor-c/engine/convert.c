@@ -53,7 +53,7 @@ int32_t kn_saturate_int32(double number) {
     uint32_t high = (uint32_t)(kn_double_bits(number) >> 32);
     if ((high >> 20 & 0x7ff) < DOUBLE_BIAS + 31)
         return kn_wrap_int32(number);
-    return number != number ? 0 : high >> 31 ? INT32_MIN : INT32_MAX;
+    return kn_float_is_nan(number) ? 0 : high >> 31 ? INT32_MIN : INT32_MAX;
 }
 
 JSValue JS_NewFloat64(JSContext *ctx, double d) {
@@ -72,7 +72,8 @@ JSValue JS_NewUint32(JSContext *ctx, uint32_t val) {
 }
 
 JSValue JS_NewInt64(JSContext *ctx, int64_t val) {
-    return val == (int32_t)val ? JS_NewInt32(ctx, (int32_t)val) : kn_new_number(ctx, (double)val);
+    return val == (int32_t)val ? JS_NewInt32(ctx, (int32_t)val)
+                               : kn_new_number(ctx, kn_float_from_long(val));
 }
 
 static bool is_nan_bits(const KnDouble *number) {

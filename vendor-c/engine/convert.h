@@ -56,7 +56,11 @@ double kn_text_to_number(const KnText *text);
 /* WhiteSpace or LineTerminator. */
 bool kn_is_space(uint32_t unit);
 
-/* ---- Arithmetic (builtins/math.c) ---- */
+/* ---- Arithmetic (builtins/math.c, builtins/bignum.c) ---- */
+
+/* These stand in for the compiler's 64-bit routines, which take 4 KB on a 32-bit machine. */
+uint64_t kn_divide_long(uint64_t dividend, uint32_t divisor);
+double kn_float_from_long(int64_t integer);
 
 double kn_power(double base, double exponent);
 double kn_remainder(double dividend, double divisor);

@@ -129,10 +129,13 @@ static void add_to_message(Message *message, const char *text, size_t length, ui
 
 static uint32_t format_unsigned(char *digits, uint64_t value, uint32_t radix) {
     uint32_t length = 1;
-    for (uint64_t rest = value; rest >= radix; rest /= radix)
+    for (uint64_t rest = value; rest >= radix; rest = kn_divide_long(rest, radix))
         length++;
-    for (uint32_t i = length; i-- > 0; value /= radix)
-        digits[i] = "0123456789abcdef"[value % radix];
+    for (uint32_t i = length; i-- > 0;) {
+        uint64_t rest = kn_divide_long(value, radix);
+        digits[i] = "0123456789abcdef"[value - rest * radix];
+        value = rest;
+    }
     return length;
 }
 

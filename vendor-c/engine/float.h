@@ -55,4 +55,12 @@ KN_INLINE bool kn_float_at_most(double left, double right) {
 }
 
 #endif
+
+KN_INLINE bool kn_float_equal(double left, double right) {
+    return kn_float_at_most(left, right) && kn_float_at_most(right, left);
+}
+KN_INLINE bool kn_float_is_nan(double number) {
+    return !kn_float_at_most(number, number);
+}
+
 #endif

@@ -38,10 +38,9 @@ static bool make_room_for_overlay(JSContext *ctx) {
 
 JSValue kn_lazy_property(const JSContext *ctx, JSValue function, KnKey key) {
     if (kn_shape(ctx, function)->class_id == JS_CLASS_C_FUNCTION) {
-        const JSCFunctionDef *def = kn_native_def(ctx, function);
         if (key == KN_ATOM(length))
-            return kn_int(def->arg_count);
-        return key == KN_ATOM(name) ? def->name : KN_HOLE;
+            return kn_int(kn_native_def(ctx, function)->arg_count);
+        return key == KN_ATOM(name) ? KN_CELL(KnNative, function)->slot : KN_HOLE;
     }
     const KnCode *code = kn_code_of(ctx, function);
     const KnFunctionHeader *header = kn_function_header(ctx, code);

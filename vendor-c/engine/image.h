@@ -52,12 +52,16 @@ KnHandler kn_read_handler(KnReader *reader);
 /* ---- Instructions (instruction.c) ---- */
 
 typedef struct {
-    bool ends, library_only;
-    /* KnOperand, up to KN_OPERAND_END. */
-    uint8_t operands[7];
+    uint16_t ends : 1, library_only : 1, first_operand : 14;
 } KnOpcodeInfo;
 
 extern const KnOpcodeInfo kn_opcodes[KN_OPCODE_COUNT];
+extern const uint8_t kn_operand_lists[];
+
+/* An instruction's KnOperands, up to KN_OPERAND_END. */
+KN_INLINE const uint8_t *kn_operands(uint8_t opcode) {
+    return kn_operand_lists + kn_opcodes[opcode].first_operand;
+}
 
 /* The bytes that an operand takes, a list's items included. */
 uint32_t kn_operand_size(KnOperand kind, const uint8_t *operand);

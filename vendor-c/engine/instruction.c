@@ -2,10 +2,12 @@
 #include "image.h"
 
 const KnOpcodeInfo kn_opcodes[KN_OPCODE_COUNT] = {
-#define OPCODE_INFO(name, ends, library_only, ...) {ends, library_only, {__VA_ARGS__}},
+#define OPCODE_INFO(name, ends, library_only, operands) {ends, library_only, operands},
     KN_OPCODES(OPCODE_INFO)
 #undef OPCODE_INFO
 };
+
+const uint8_t kn_operand_lists[] = {KN_OPERAND_LISTS};
 
 uint32_t kn_operand_size(KnOperand kind, const uint8_t *operand) {
     static const uint8_t sizes[] = KN_OPERAND_SIZES;
@@ -15,7 +17,7 @@ uint32_t kn_operand_size(KnOperand kind, const uint8_t *operand) {
 const uint8_t *kn_step_instruction(const uint8_t *instruction, int32_t *jump) {
     const uint8_t *next = instruction + 1;
     *jump = KN_NO_JUMP;
-    for (const uint8_t *kind = kn_opcodes[*instruction].operands; *kind; kind++) {
+    for (const uint8_t *kind = kn_operands(*instruction); *kind; kind++) {
         const uint8_t *operand = next;
         next += kn_operand_size(*kind, operand);
         if (*kind == KN_OPERAND_OFFSET)
@@ -40,7 +42,7 @@ static JSValue called_name(const JSContext *ctx, const JSValue *caller, KnAddres
         return KN_HOLE;
     for (const uint8_t *at = start; at < call; at = next) {
         next = kn_step_instruction(at, &jump);
-        const uint8_t *operands = kn_opcodes[*at].operands;
+        const uint8_t *operands = kn_operands(*at);
         size_t count = strlen((const char *)operands);
         if (count > 0 && operands[count - 1] == KN_OPERAND_DST && next[-1] == call[1])
             source = at;

@@ -29,7 +29,7 @@ typedef enum {
 
 static RegisterUse register_use(const uint8_t *instruction, uint32_t index) {
     const uint8_t *operand = instruction + 1;
-    for (const uint8_t *kind = kn_opcodes[*instruction].operands; *kind; kind++) {
+    for (const uint8_t *kind = kn_operands(*instruction); *kind; kind++) {
         uint32_t size = kn_operand_size(*kind, operand);
         bool named = *operand == index * 4;
         if (*kind == KN_OPERAND_FAR_REG && kn_read16(operand) == index)

@@ -218,14 +218,13 @@ static const char *link_function(Linker *linker, uint32_t index) {
     bool captures = kn_read16(header->captures) != 0;
     *(KnCode *)kn_pointer(ctx, function_address(linker, index)) = (KnCode){
         .shape = captures ? KN_CODE : ctx->rom->function_shapes[header->flags & KN_FUNCTION_KIND],
-        .slot = JS_UNDEFINED,
+        .name = linker->link->constants[name],
         .code = function_address(linker, index) + 1,
         .constants = linker->link_address + sizeof(KnLink) + window * sizeof(JSValue),
         .entry = reader_address(linker),
         .entry_bytes = header->flags & KN_FUNCTION_SLOW_ENTRY_FLAGS
                            ? KN_SLOW_ENTRY
                            : KN_FRAME_HEADER_BYTES + kn_read16(header->registers) * sizeof(JSValue),
-        .name = linker->link->constants[name],
     };
     kn_read_bytes(reader, kn_read24(header->code_size));
     for (uint32_t count = kn_read_varint(reader); count > 0 && !reader->failed; count--)

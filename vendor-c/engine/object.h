@@ -140,6 +140,9 @@ void kn_array_drop_front(JSContext *ctx, JSValue array, uint32_t count);
 KN_INLINE uint32_t kn_array_length(const JSContext *ctx, JSValue array) {
     return KN_CELL(KnArray, array)->length >> 1;
 }
+KN_INLINE uint32_t kn_array_capacity(const JSContext *ctx, JSValue array) {
+    return kn_count(ctx, KN_CELL(KnArray, array)->elements);
+}
 KN_INLINE JSValue *kn_array_items(const JSContext *ctx, JSValue array) {
     return kn_items(ctx, KN_CELL(KnArray, array)->elements);
 }

@@ -169,7 +169,10 @@ static int order_primitives(JSContext *ctx, JSValue left, JSValue right) {
     if (kn_primitive_to_number(ctx, left, &first) < 0 ||
         kn_primitive_to_number(ctx, right, &second) < 0)
         return ORDER_FAILED;
-    return first < second ? -1 : first > second ? 1 : first == second ? 0 : UNORDERED;
+    return kn_float_less(first, second)      ? -1
+           : kn_float_less(second, first)    ? 1
+           : kn_float_at_most(first, second) ? 0
+                                             : UNORDERED;
 }
 
 static JSValue loosely_equal(JSContext *ctx, JSValue left, JSValue right, KnOpcode opcode) {

@@ -44,7 +44,6 @@ typedef union {
 
 typedef struct {
     JSCFunctionType func;
-    JSValue name;
     uint8_t def_type;
     uint8_t arg_count;
     int16_t magic;
@@ -64,9 +63,10 @@ enum {
 struct JSSTDLibraryDef {
     const JSWord *words;
     uint32_t word_count;
-    /* Every atom of two or more units, in an image's string order. */
-    const JSValue *atoms;
-    uint32_t atom_count;
+    /* The other atoms lie side by side, in an image's string order. These divide them into short
+     * runs: each refers to a run's first atom, and one more to the end of the last run. */
+    const JSValue *atom_marks;
+    uint32_t atom_run_count;
     /* Indexed by the enumerators of names_generated.h. */
     const JSValue *names;
     /* Indexed by KnRuntimeFunction. */
@@ -83,8 +83,9 @@ struct JSSTDLibraryDef {
     JSValue function_shapes[4];
     /* JS_CFUNCTION_host, then js_c_function_decl's entries in order, then all the others. */
     const JSCFunctionDef *natives;
-    /* How many of them JS_NewCFunctionParams may use. */
+    /* How many of them JS_NewCFunctionParams may use, and their names. */
     uint32_t declared_native_count;
+    const JSValue *declared_native_names;
     uint32_t static_count;
 };
 

@@ -121,7 +121,7 @@ static const char *check_instructions(Verifier *verifier) {
             return "it has an unknown instruction";
         verifier->most_listed = UINT8_MAX;
         verifier->fewest_listed = 0;
-        for (const uint8_t *kind = kn_opcodes[opcode].operands; *kind; kind++) {
+        for (const uint8_t *kind = kn_operands(opcode); *kind; kind++) {
             if (next == end || kn_operand_size(*kind, next) > (size_t)(end - next))
                 return "an instruction is cut short";
             if (!check_operand(verifier, *kind, next))

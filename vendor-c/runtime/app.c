@@ -26,12 +26,12 @@ static void write_app_log(void *app, const void *bytes, size_t size) {
 }
 
 static double read_app_date(void *app) {
-    return (double)kn_whole_milliseconds(kiln_date(((KilnApp *)app)->runtime));
+    return kn_float_from_long(kn_whole_milliseconds(kiln_date(((KilnApp *)app)->runtime)));
 }
 
 static double read_app_uptime(void *opaque) {
     const KilnApp *app = opaque;
-    return kn_float_div((double)(kiln_now(app->runtime) - app->started), 1000);
+    return kn_exact_milliseconds(kiln_now(app->runtime) - app->started);
 }
 
 static const JSHostHooks app_hooks = {

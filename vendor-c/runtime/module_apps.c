@@ -51,7 +51,7 @@ KN_NATIVE(js_describe_app) {
     kn_collect_item(ctx, list, JS_NewString(ctx, app->options.name));
     kn_collect_item(ctx, list, JS_NewString(ctx, states[app->state]));
     kn_collect_item(ctx, list, kn_int(app->options.priority));
-    kn_collect_item(ctx, list, JS_NewFloat64(ctx, kn_float_div((double)app->cpu_us, 1000)));
+    kn_collect_item(ctx, list, JS_NewFloat64(ctx, kn_exact_milliseconds(app->cpu_us)));
     kn_collect_item(ctx, list, JS_NewUint32(ctx, app->options.heap_size - JS_HOST_OVERHEAD));
     kn_collect_item(ctx, list, JS_NewUint32(ctx, heap.used));
     kn_collect_item(ctx, list, JS_NewUint32(ctx, app->starts));

@@ -70,9 +70,9 @@ KN_NATIVE_MAGIC(js_sys_reset) {
     if (!kn_has_right(app, KILN_RIGHT_DEVICE))
         return JS_ThrowError(ctx, JS_CLASS_ERROR, "%s lacks the right \"device\"",
                              app->options.name);
-    if (!(duration >= 0 && duration <= UINT32_MAX))
+    if (!kn_float_at_most(0, duration) || !kn_float_at_most(duration, UINT32_MAX))
         return JS_ThrowRangeError(ctx, "a sleep takes 0 to 4294967295 milliseconds");
-    kn_reset_device(app->runtime, magic ? (uint32_t)duration * 1000LL : -1);
+    kn_reset_device(app->runtime, magic ? (uint32_t)kn_wrap_int32(duration) * 1000LL : -1);
     return kn_throw_fault(ctx, KN_INTERRUPTED);
 }
 

@@ -15,9 +15,13 @@ enum {
     KN_PHASE_IDLE,
 };
 
-/* Unsigned, so that a 32-bit firmware needs only one routine for long division. */
+/* The time must not be negative. */
 KN_INLINE int64_t kn_whole_milliseconds(int64_t microseconds) {
-    return (int64_t)((uint64_t)microseconds / 1000);
+    return (int64_t)kn_divide_long((uint64_t)microseconds, 1000);
+}
+
+KN_INLINE double kn_exact_milliseconds(int64_t microseconds) {
+    return kn_float_div(kn_float_from_long(microseconds), 1000);
 }
 
 KN_INLINE bool kn_is_lone(const KilnApp *app) {

@@ -63,22 +63,27 @@ static uint64_t timer(void) {
     return (uint64_t)high << 32 | low;
 }
 
+/* The processor divides only words, and the compiler's routine for more takes a kilobyte. */
+static uint64_t divide(uint64_t dividend, uint16_t divisor) {
+    uint32_t high = dividend >> 32, low = (uint32_t)dividend;
+    uint32_t upper = high % divisor << 16 | low >> 16;
+    uint32_t lower = upper % divisor << 16 | (low & 0xffff);
+    return (uint64_t)(high / divisor) << 32 | upper / divisor << 16 | lower / divisor;
+}
+
 int64_t board_uptime(void) {
-    uint64_t ticks = timer();
-    /* The processor divides only words. */
-    if (ticks <= UINT32_MAX)
-        return (uint32_t)ticks / TIMER_TICKS_PER_MICROSECOND;
-    return ticks / TIMER_TICKS_PER_MICROSECOND;
+    return divide(timer(), TIMER_TICKS_PER_MICROSECOND);
 }
 
 int64_t board_date(void) {
     /* Reading the low half latches the high one. */
     uint32_t low = RTC_LOW;
     uint64_t nanoseconds = (uint64_t)RTC_HIGH << 32 | low;
-    return nanoseconds / 1000;
+    return divide(nanoseconds, 1000);
 }
 
-/* With interrupts masked, the timer ends a wfi without a trap. QEMU counts the time as instructions.
+/* With interrupts masked, the timer ends a wfi without a trap. QEMU counts the time as
+ * instructions.
  */
 void board_sleep(int64_t time) {
     const int64_t longest = 3600000000;
