@@ -165,5 +165,11 @@ const JSSTDLibraryDef %[1]s = {
 #undef KN_N
 #undef KN_CLASS_COUNT
 `, name, len(r.contents), len(r.atomMarks)-1, strings.Join(c.words(r.functionShapes), ", "), len(r.declared), r.library.Image.Statics)
+	if name != StandardName {
+		c.printf(`
+/* The runtime's default library, unless the standard ROM is linked too. */
+extern const JSSTDLibraryDef %s __attribute__((weak, alias("%s")));
+`, StandardName, name)
+	}
 	return c.Bytes()
 }

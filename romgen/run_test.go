@@ -60,7 +60,9 @@ func runWithTables(t *testing.T, options romgen.Options, script string, units ..
 		program.Flags = append(program.Flags, "-D"+define)
 	}
 	for _, unit := range vendorc.Units() {
-		program.Units = append(program.Units, cbuild.Unit{Path: "vendor-c/" + unit})
+		if unit != "generated/rom_generated.c" {
+			program.Units = append(program.Units, cbuild.Unit{Path: "vendor-c/" + unit})
+		}
 	}
 	for _, unit := range append(units, "example/main.c") {
 		program.Units = append(program.Units, cbuild.Unit{Path: unit})
