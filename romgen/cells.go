@@ -115,7 +115,8 @@ func (r *rom) shape(class *expression, flags int32, prototype, keys word, count 
 	if !class.known {
 		header = word{text: fmt.Sprintf("%#x|%s<<8", header.number, class)}
 	}
-	return reference(&rawCell{header, {number: uint32(count)}, prototype, keys, {}})
+	// A shape in ROM has no link.
+	return reference(&rawCell{header, {number: uint32(count)}, prototype, keys})
 }
 
 func (r *rom) builtInClass(name string) *expression {

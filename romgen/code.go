@@ -1,6 +1,7 @@
 package romgen
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -184,6 +185,8 @@ func (r *rom) placeCode() error {
 		}
 		entry, ok := entries[string(body)]
 		if !ok {
+			// Most bodies end with a zero, for no handlers, and most start with one, for no flags.
+			data = bytes.TrimSuffix(data, body[:1])
 			entry = len(data) + image.FunctionHeaderSize
 			entries[string(body)] = entry
 			data = append(data, body...)

@@ -47,12 +47,12 @@ const (
 )
 
 var (
-	hotUnits  = []string{"engine/interpreter", "engine/cache", "engine/float", "engine/text", "engine/collector"}
+	hotUnits  = []string{"engine/interpreter", "engine/cache", "engine/float", "engine/text"}
 	warmUnits = []string{
-		"engine/array", "engine/atoms", "engine/call", "engine/concat", "engine/convert",
+		"engine/array", "engine/call", "engine/collector", "engine/concat", "engine/convert",
 		"engine/coroutine", "engine/generator", "engine/iteration", "engine/keyed", "engine/keys",
 		"engine/own_property", "engine/property", "engine/shape",
-		"builtins/array_access", "builtins/collection", "builtins/collection_table", "builtins/json_parse",
+		"builtins/array_access", "builtins/collection", "builtins/collection_table",
 		"builtins/json_stringify", "builtins/math", "builtins/regexp_match", "builtins/string_access",
 		"builtins/string_search",
 	}

@@ -2,8 +2,8 @@ package unicodegen
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -16,19 +16,26 @@ func inForm(form norm.Form, runes ...rune) []rune {
 
 // canonicalPair finds the two code points that compose to a primary composite. x/text gives only
 // full decompositions, in which the second part is last unless it was reordered.
-func canonicalPair(composite rune, full []rune) []rune {
+func canonicalPair(whole rune, full []rune) []rune {
 	for i := len(full) - 1; i > 0; i-- {
 		rest := inForm(norm.NFC, slices.Delete(slices.Clone(full), i, i+1)...)
 		if len(rest) == 1 && slices.Equal(inForm(norm.NFD, rest[0], full[i]), full) {
 			return []rune{rest[0], full[i]}
 		}
 	}
-	require(false, "a composite has no pair", composite)
+	require(false, "a composite has no pair", whole)
 	return nil
 }
 
-// decompositions lists single steps of decomposition, and apart from them the primary composites.
-func decompositions() (entries, composites []entry) {
+// The kinds of a decomposition. One of neither kind is canonical, but never composed.
+const (
+	compatible = 1 << iota
+	composite
+)
+
+// decompositions lists single steps of decomposition. An entry's first part counts up with its code
+// points.
+func decompositions() (entries []entry) {
 	for r := rune(0); r <= lastMapped; r++ {
 		if hangul := r >= 0xac00 && r <= 0xd7a3; hangul || !utf8.ValidRune(r) || norm.NFKD.IsNormalString(string(r)) {
 			continue
@@ -36,50 +43,53 @@ func decompositions() (entries, composites []entry) {
 		next := entry{first: r, last: r, parts: inForm(norm.NFD, r)}
 		switch {
 		case next.parts[0] == r:
-			next.parts, next.compatible = inForm(norm.NFKD, r), true
+			next.parts, next.kind = inForm(norm.NFKD, r), compatible
 		case norm.NFC.IsNormalString(string(r)):
-			next.parts = canonicalPair(r, next.parts)
-			composites = append(composites, next)
+			next.parts, next.kind = canonicalPair(r, next.parts), composite
 		}
 		require(len(inForm(norm.NFKD, r)) <= 18, "a decomposition is too long", r)
 		entries = extend(entries, next, 1)
 	}
-	return entries, composites
+	return entries
 }
 
 func writeNormalizationTables(out *bytes.Buffer) {
-	entries, composites := decompositions()
+	entries := decompositions()
 	fmt.Fprintf(out, "\n#define UNICODE_ENTRIES_PER_BLOCK %d\n", entriesPerBlock)
 	writeRanges(out, "decompositions", entries)
-	writeComposites(out, composites)
-	writeRanges(out, "marks", marks(composites))
+	lists, starts := composingBlocks(entries)
+	writeTable(out, "composing_blocks", lists)
+	writeRanges(out, "marks", marks(starts))
 }
 
-// writeComposites writes their low 16 bits, in order of second part and then first. That puts those
-// of plane 1 last.
-func writeComposites(out *bytes.Buffer, composites []entry) {
-	slices.SortFunc(composites, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.parts[1], b.parts[1]), cmp.Compare(a.parts[0], b.parts[0]))
-	})
-	basic := slices.IndexFunc(composites, func(e entry) bool { return e.first > 0xffff })
-	var low []uint16
-	for i, e := range composites {
-		require(int(e.first>>16) == bit(i >= basic), "a composite is out of its plane's place", e.first)
-		low = append(low, uint16(e.first))
+// composingBlocks lists, for each second part of a composite, the blocks of decompositions in which
+// it is one. Each list ends with 0xff.
+func composingBlocks(entries []entry) (lists []byte, starts map[rune]int) {
+	blocks := map[rune][]byte{}
+	for i, e := range entries {
+		if e.kind == composite {
+			require(i/entriesPerBlock < 0xff, "there are too many blocks", e.first)
+			blocks[e.parts[1]] = append(blocks[e.parts[1]], byte(i/entriesPerBlock))
+		}
 	}
-	fmt.Fprintf(out, "\n#define UNICODE_BASIC_COMPOSITES %d\n", basic)
-	writeTable(out, "composites", low)
+	starts = map[rune]int{}
+	for _, second := range slices.Sorted(maps.Keys(blocks)) {
+		starts[second] = len(lists)
+		lists = append(append(lists, slices.Compact(blocks[second])...), 0xff)
+	}
+	return lists, starts
 }
 
-// marks gives code points twice their combining class, plus 1 for the second part of a composite.
-func marks(composites []entry) (entries []entry) {
-	second := map[rune]bool{}
-	for _, e := range composites {
-		second[e.parts[1]] = true
-	}
+// marks gives code points their combining class and then, if they have one, the start of their list
+// of composing blocks.
+func marks(starts map[rune]int) (entries []entry) {
 	for r := rune(0); r <= lastMapped; r++ {
-		if bits := int(norm.NFD.PropertiesString(string(r)).CCC())<<1 | bit(second[r]); bits != 0 {
-			entries = extend(entries, entry{first: r, last: r, parts: []rune{rune(bits)}}, 0)
+		parts := []rune{rune(norm.NFD.PropertiesString(string(r)).CCC())}
+		if start, ok := starts[r]; ok {
+			parts = append(parts, rune(start))
+		}
+		if parts[0] != 0 || len(parts) > 1 {
+			entries = extend(entries, entry{first: r, last: r, parts: parts}, 0)
 		}
 	}
 	return entries

@@ -8,7 +8,7 @@ import (
 
 const (
 	// entriesPerBlock trades the size of the index against the entries that a look-up decodes.
-	entriesPerBlock = 24
+	entriesPerBlock = 32
 	// A number of escapeWidth bits or more is written in full, in escapedBits.
 	escapeWidth = 16
 	escapedBits = 20
@@ -18,8 +18,8 @@ const (
 type entry struct {
 	first, last rune
 	parts       []rune
-	// compatible marks a decomposition that is not canonical.
-	compatible bool
+	// kind has two bits, whose meaning is the table's.
+	kind int
 }
 
 // extend adds the entry of one code point. It joins the last entry if its parts are the same, but for
@@ -27,7 +27,7 @@ type entry struct {
 func extend(entries []entry, next entry, step rune) []entry {
 	if len(entries) > 0 {
 		e := &entries[len(entries)-1]
-		if next.first == e.last+1 && next.compatible == e.compatible &&
+		if next.first == e.last+1 && next.kind == e.kind &&
 			next.parts[0]-e.parts[0] == step*(next.first-e.first) && slices.Equal(next.parts[1:], e.parts[1:]) {
 			e.last = next.last
 			return entries
@@ -68,16 +68,16 @@ func (w *bitWriter) number(value int) {
 }
 
 // block writes entries. Each starts with a bit that is set if three numbers follow: the gap after the
-// last entry, last - first, and a new form or 0. The form is twice the number of parts, plus 1 for
-// compatibility. Each part is then a number for a distance and a sign bit, from the same part of the
+// last entry, last - first, and a new form or 0. The form is four times the number of parts, plus
+// the kind. Each part is then a number for a distance and a sign bit, from the same part of the
 // last entry or else from the part before it.
 func (w *bitWriter) block(entries []entry) {
 	w.free = 0
 	previous := entry{last: entries[0].first - 1}
 	for _, e := range entries {
 		gap, extent, form := int(e.first-previous.last-1), int(e.last-e.first), 0
-		if len(e.parts) != len(previous.parts) || e.compatible != previous.compatible {
-			form = len(e.parts)<<1 | bit(e.compatible)
+		if len(e.parts) != len(previous.parts) || e.kind != previous.kind {
+			form = len(e.parts)<<2 | e.kind
 		}
 		w.write(bit(gap+extent+form > 0), 1)
 		if gap+extent+form > 0 {
@@ -108,7 +108,16 @@ func writeRanges(out *bytes.Buffer, name string, entries []entry) {
 		index = append(index, uint32(block[0].first)<<14|uint32(len(w.data)))
 		w.block(block)
 	}
+	// The last block may be short, so the widest gap ends it.
+	w.write(1, 1)
+	w.number(1<<escapedBits - 1)
+	w.number(0)
+	w.number(0)
 	writeTable(out, name+"_index", append(index, uint32(entries[len(entries)-1].last+1)<<14))
+	w.writeTo(out, name)
+}
+
+func (w *bitWriter) writeTo(out *bytes.Buffer, name string) {
 	// The reader looks up to three bytes ahead.
 	writeTable(out, name, append(w.data, 0, 0, 0))
 }

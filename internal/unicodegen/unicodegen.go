@@ -28,7 +28,7 @@ func Header() []byte {
 `, unicode.Version)
 	writeCaseTables(&out)
 	out.WriteString("\n#ifndef KILN_NO_UNICODE\n")
-	writeTable(&out, "identifier_spans", spans(isIDStart, isIDContinue))
+	writeIdentifierSpans(&out)
 	writeNormalizationTables(&out)
 	out.WriteString("\n#endif\n")
 	return out.Bytes()
@@ -74,6 +74,23 @@ func spans(low, high func(rune) bool) []byte {
 		}
 	}
 	return appendVarint(data, (unicode.MaxRune+1-start)<<2|current)
+}
+
+// writeIdentifierSpans covers all code points with spans whose level is 0, 1 if they may continue an
+// identifier, or 2 if they may also start one. Each is a bitWriter's number for its length, then a bit
+// for whether the next level is one or two higher, modulo 3.
+func writeIdentifierSpans(out *bytes.Buffer) {
+	var w bitWriter
+	start, current := 0, 0
+	for r := 0; r <= unicode.MaxRune; r++ {
+		if level := bit(isIDStart(rune(r))) + bit(isIDContinue(rune(r))); level != current {
+			w.number(r - start)
+			w.write((level-current+2)%3, 1)
+			start, current = r, level
+		}
+	}
+	w.number(unicode.MaxRune + 1 - start)
+	w.writeTo(out, "identifier_spans")
 }
 
 func isIDStart(r rune) bool {

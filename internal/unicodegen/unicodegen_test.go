@@ -20,20 +20,20 @@ func TestCommittedTablesAreCurrent(t *testing.T) {
 }
 
 func TestCanonicalPair(t *testing.T) {
-	entries, _ := decompositions()
-	for composite, want := range map[rune][]rune{
+	entries := decompositions()
+	for whole, want := range map[rune][]rune{
 		'é':    {'e', 0x301},
 		'ệ':    {'ẹ', 0x302},
 		0x1f82: {0x1f02, 0x345},
 	} {
 		var got []rune
 		for _, e := range entries {
-			if e.first <= composite && composite <= e.last {
-				got = []rune{e.parts[0] + composite - e.first, e.parts[1]}
+			if e.first <= whole && whole <= e.last {
+				got = []rune{e.parts[0] + whole - e.first, e.parts[1]}
 			}
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("U+%04X (-want +got):\n%s", composite, diff)
+			t.Errorf("U+%04X (-want +got):\n%s", whole, diff)
 		}
 	}
 }

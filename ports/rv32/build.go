@@ -116,7 +116,7 @@ func SmallFirmware(ctx context.Context) (string, error) {
 func firmwareProgram() cbuild.Program {
 	units := []cbuild.Unit{
 		{Path: "ports/rv32/firmware/board.c", Flags: sizeFlags},
-		{Path: "ports/rv32/firmware/main.c", Flags: sizeFlags},
+		{Path: "ports/rv32/firmware/main.c", Flags: compactFlags},
 	}
 	for _, name := range vendorc.Units() {
 		units = append(units, cbuild.Unit{Path: path.Join("vendor-c", name), Flags: optimisation[vendorc.HeatOf(name)]})
@@ -135,6 +135,8 @@ func firmwareProgram() cbuild.Program {
 			// linked from these uses no atomics: the emulated CPU has none, and would trap.
 			"-march=rv32imac",
 			"-Wl,--gc-sections",
+			// The firmware has no constructors, and main never returns.
+			"--crt0=minimal",
 			symbol("__flash", flashStart), symbol("__flash_size", ramStart-flashStart),
 			symbol("__ram", ramStart), symbol("__ram_size", ramSize),
 			symbol("__stack_size", stackSize), symbol("__job", jobStart),

@@ -116,14 +116,6 @@ uint32_t kn_case_properties(uint32_t code_point) {
 
 #ifndef KILN_NO_UNICODE
 
-uint32_t kn_identifier_properties(uint32_t code_point) {
-    return unicode_span_bits(unicode_identifier_spans, code_point);
-}
-
-/* ---- Normalisation ---- */
-
-#define UNICODE_COMBINES_BACK 1
-
 typedef struct {
     const uint8_t *bytes;
     uint32_t position;
@@ -148,75 +140,114 @@ static uint32_t unicode_number(UnicodeBits *bits) {
     return top | (next >> 5 & ((1u << width) - 1));
 }
 
-/* Finds a code point in a table of ranges. Returns 0, or its entry's form after storing the parts
- * and the code point's place in the range. */
-static uint32_t unicode_find_range(const uint32_t *index, uint32_t count, const uint8_t *blocks,
-                                   uint32_t code_point, uint32_t *parts, uint32_t *place) {
+static bool unicode_bit(UnicodeBits *bits) {
+    bool bit = unicode_peek(bits) & 1;
+    bits->position++;
+    return bit;
+}
+
+uint32_t kn_identifier_properties(uint32_t code_point) {
+    UnicodeBits bits = {unicode_identifier_spans, 0};
+    for (uint32_t level = 0;; level = (level + 1 + unicode_bit(&bits)) % 3) {
+        uint32_t length = unicode_number(&bits);
+        if (code_point < length)
+            return level == 2 ? KN_ID_START | KN_ID_CONTINUE : level * KN_ID_CONTINUE;
+        code_point -= length;
+    }
+}
+
+/* ---- Tables of ranges ---- */
+
+/* The entry for code points `first` to just before `end`, within a block. */
+typedef struct {
+    UnicodeBits bits;
+    uint32_t first, end, form, entries_read;
+    uint32_t *parts;
+} UnicodeRange;
+
+/* No entry starts this late. */
+#define UNICODE_END_OF_TABLE 0xfffff
+#define UNICODE_PART_COUNT(form) ((form) >> 2)
+
+static void unicode_open_block(UnicodeRange *range, const uint8_t *blocks, uint32_t index_entry) {
+    range->bits = (UnicodeBits){blocks + (index_entry & 0x3fff), 0};
+    range->end = index_entry >> 14;
+    range->form = range->entries_read = 0;
+}
+
+static bool unicode_next_range(UnicodeRange *range) {
+    if (range->entries_read++ == UNICODE_ENTRIES_PER_BLOCK)
+        return false;
+    uint32_t inherited = UNICODE_PART_COUNT(range->form), *parts = range->parts;
+    range->first = range->end++;
+    if (unicode_bit(&range->bits)) {
+        range->first += unicode_number(&range->bits);
+        range->end = range->first + unicode_number(&range->bits) + 1;
+        uint32_t form = unicode_number(&range->bits);
+        range->form = form ? form : range->form;
+        if (range->first >= UNICODE_END_OF_TABLE)
+            return false;
+    }
+    for (uint32_t i = 0; i < UNICODE_PART_COUNT(range->form); i++) {
+        uint32_t base = i < inherited ? parts[i] : i > 0 ? parts[i - 1] : 0;
+        uint32_t change = unicode_number(&range->bits);
+        parts[i] = change & 1 ? base - (change >> 1) : base + (change >> 1);
+    }
+    return true;
+}
+
+static bool unicode_find_range(const uint32_t *index, uint32_t count, const uint8_t *blocks,
+                               uint32_t code_point, UnicodeRange *range) {
     uint32_t rank = unicode_rank(index, count, 14, code_point);
     if (rank == 0 || rank == count)
-        return 0;
-    UnicodeBits bits = {blocks + (index[rank - 1] & 0x3fff), 0};
-    uint32_t next = index[rank - 1] >> 14, form = 0;
-    for (uint32_t entry = 0; entry < UNICODE_ENTRIES_PER_BLOCK; entry++) {
-        uint32_t first = next, extent = 0, inherited = form >> 1;
-        bool irregular = unicode_peek(&bits) & 1;
-        bits.position++;
-        if (irregular) {
-            first += unicode_number(&bits);
-            extent = unicode_number(&bits);
-            uint32_t new_form = unicode_number(&bits);
-            form = new_form ? new_form : form;
-        }
-        if (code_point < first)
-            break;
-        for (uint32_t i = 0; i < form >> 1; i++) {
-            uint32_t base = i < inherited ? parts[i] : i > 0 ? parts[i - 1] : 0;
-            uint32_t change = unicode_number(&bits);
-            parts[i] = change & 1 ? base - (change >> 1) : base + (change >> 1);
-        }
-        *place = code_point - first;
-        if (*place <= extent)
-            return form;
-        next = first + extent + 1;
+        return false;
+    unicode_open_block(range, blocks, index[rank - 1]);
+    while (unicode_next_range(range)) {
+        if (code_point < range->end)
+            return code_point >= range->first;
     }
-    return 0;
+    return false;
 }
 
 #define UNICODE_FIND_RANGE(table, ...)                                                             \
     unicode_find_range(table##_index, UNICODE_COUNT(table##_index), table, __VA_ARGS__)
 
-static uint32_t unicode_mark_bits(uint32_t code_point) {
-    uint32_t bits, place;
-    return UNICODE_FIND_RANGE(unicode_marks, code_point, &bits, &place) ? bits : 0;
-}
+/* ---- Normalisation ---- */
+
+/* In the form of a decomposition. */
+#define UNICODE_COMPATIBLE 1
+#define UNICODE_COMPOSITE 2
 
 uint32_t kn_combining_class(uint32_t code_point) {
-    return unicode_mark_bits(code_point) >> 1;
+    uint32_t parts[2];
+    UnicodeRange range;
+    range.parts = parts;
+    return UNICODE_FIND_RANGE(unicode_marks, code_point, &range) ? parts[0] : 0;
 }
 
 uint32_t kn_decompose(uint32_t code_point, bool compatible, uint32_t parts[KN_MAX_DECOMPOSITION]) {
-    uint32_t place, form = UNICODE_FIND_RANGE(unicode_decompositions, code_point, parts, &place);
-    if (form == 0 || (form & 1 && !compatible))
+    UnicodeRange range;
+    range.parts = parts;
+    if (!UNICODE_FIND_RANGE(unicode_decompositions, code_point, &range) ||
+        (range.form & UNICODE_COMPATIBLE && !compatible))
         return 0;
-    parts[0] += place;
-    return form >> 1;
+    parts[0] += code_point - range.first;
+    return UNICODE_PART_COUNT(range.form);
 }
 
 uint32_t kn_compose(uint32_t first, uint32_t second) {
-    if (!(unicode_mark_bits(second) & UNICODE_COMBINES_BACK))
+    uint32_t parts[KN_MAX_DECOMPOSITION];
+    UnicodeRange range;
+    range.parts = parts;
+    if (!UNICODE_FIND_RANGE(unicode_marks, second, &range) || UNICODE_PART_COUNT(range.form) < 2)
         return 0;
-    uint32_t low = 0, high = UNICODE_COUNT(unicode_composites);
-    while (low < high) {
-        uint32_t middle = (low + high) / 2, parts[KN_MAX_DECOMPOSITION];
-        uint32_t composite =
-            unicode_composites[middle] + (middle < UNICODE_BASIC_COMPOSITES ? 0u : 0x10000u);
-        kn_decompose(composite, false, parts);
-        if (parts[0] == first && parts[1] == second)
-            return composite;
-        if (parts[1] != second ? parts[1] < second : parts[0] < first)
-            low = middle + 1;
-        else
-            high = middle;
+    for (const uint8_t *block = unicode_composing_blocks + parts[1]; *block != 0xff; block++) {
+        unicode_open_block(&range, unicode_decompositions, unicode_decompositions_index[*block]);
+        while (unicode_next_range(&range)) {
+            if (range.form & UNICODE_COMPOSITE && parts[1] == second &&
+                first - parts[0] < range.end - range.first)
+                return range.first + (first - parts[0]);
+        }
     }
     return 0;
 }

@@ -156,7 +156,8 @@ typedef struct KN_ALIASED {
     uint32_t instance_slots : 8;
     JSValue prototype;
     JSValue keys;
-    /* A shared shape's successor in its hash bucket; an owned shape's number of deleted keys. */
+    /* A shared shape's successor in its hash bucket; an owned shape's number of deleted keys.
+     * A shape in ROM ends before it. */
     uint32_t link;
 } KnShape;
 
