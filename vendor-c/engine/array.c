@@ -2,6 +2,8 @@
 #include "cache.h"
 #include "shape.h"
 
+#define LARGE_CAPACITY 128
+
 JSValue kn_new_array(JSContext *ctx, uint32_t capacity) {
     if (capacity > KN_MAX_COUNT)
         return JS_ThrowOutOfMemory(ctx);
@@ -23,37 +25,51 @@ JSValue kn_new_array_from(JSContext *ctx, const JSValue *items, uint32_t count) 
     return array;
 }
 
-static int resize_elements(JSContext *ctx, JSValue array, uint32_t capacity) {
-    JSValue elements = KN_CELL(KnArray, array)->elements;
+/* The heap's newest cell can grow where it is. */
+static bool extend_elements(JSContext *ctx, JSValue elements, uint32_t capacity) {
     uint32_t old = kn_count(ctx, elements), growth = (capacity - old) * sizeof(JSValue);
     bool is_newest = elements - 1 + sizeof(KnValues) + old * sizeof(JSValue) == ctx->heap_top;
-    if (is_newest && capacity <= KN_MAX_COUNT && kn_has_room(ctx, growth) &&
-        kn_in_heap(ctx, elements)) {
-        kn_take(ctx, growth);
-        KN_CELL(KnValues, elements)->header = KN_HEADER(KN_VALUES, capacity);
-        while (old < capacity)
-            kn_items(ctx, elements)[old++] = KN_HOLE;
+    if (!is_newest || capacity > KN_MAX_COUNT || !kn_has_room(ctx, growth) ||
+        !kn_in_heap(ctx, elements))
+        return false;
+    kn_take(ctx, growth);
+    KN_CELL(KnValues, elements)->header = KN_HEADER(KN_VALUES, capacity);
+    while (old < capacity)
+        kn_items(ctx, elements)[old++] = KN_HOLE;
+    return true;
+}
+
+/* Growth by a share of the size keeps appending linear. */
+static uint32_t amortised_capacity(uint32_t old, uint32_t share, uint32_t needed) {
+    uint32_t capacity = old + old / share + 3;
+    if (capacity > KN_MAX_COUNT)
+        capacity = KN_MAX_COUNT;
+    return capacity < needed ? needed : capacity;
+}
+
+int kn_array_reserve(JSContext *ctx, JSValue array, uint32_t needed) {
+    uint32_t old = kn_array_capacity(ctx, array);
+    if (needed <= old)
         return 0;
-    }
+    uint32_t capacity = amortised_capacity(old, 2, needed);
+    if (extend_elements(ctx, KN_CELL(KnArray, array)->elements, capacity))
+        return 0;
     KN_KEEP(&array);
-    elements = kn_resize_values(ctx, elements, capacity);
+    /* A large array in a nearly full heap settles for less. The collection may also have left its
+     * elements newest. */
+    uint32_t bytes = sizeof(KnValues) + capacity * sizeof(JSValue);
+    if (old >= LARGE_CAPACITY && !kn_has_room(ctx, bytes) && !kn_make_room(ctx, bytes)) {
+        capacity = amortised_capacity(old, 16, needed);
+        bytes = (capacity - old) * sizeof(JSValue);
+        if ((kn_has_room(ctx, bytes) || kn_make_room(ctx, bytes)) &&
+            extend_elements(ctx, KN_CELL(KnArray, array)->elements, capacity))
+            return 0;
+    }
+    JSValue elements = kn_resize_values(ctx, KN_CELL(KnArray, array)->elements, capacity);
     if (JS_IsException(elements))
         return -1;
     KN_CELL(KnArray, array)->elements = elements;
     return 0;
-}
-
-int kn_array_reserve(JSContext *ctx, JSValue array, uint32_t capacity) {
-    uint32_t old = kn_array_capacity(ctx, array);
-    if (capacity <= old)
-        return 0;
-    /* Growth by a share of the size keeps appending linear. */
-    uint32_t amortised = old + old / 2 + 3;
-    if (amortised > KN_MAX_COUNT)
-        amortised = KN_MAX_COUNT;
-    if (capacity < amortised)
-        capacity = amortised;
-    return resize_elements(ctx, array, capacity);
 }
 
 int kn_array_append(JSContext *ctx, JSValue array, JSValue item) {

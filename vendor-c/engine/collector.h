@@ -18,5 +18,8 @@ KnAddress kn_take_fixed(JSContext *ctx, uint32_t bytes);
 /* Clears the registers that no frame will read again, so that they keep nothing alive. It is slow,
  * and overwrites scratch: only a collection may follow. */
 void kn_clear_dead_registers(JSContext *ctx);
+/* The same for suspended generators and async functions. It walks the heap, so it must also come
+ * straight after a collection. */
+void kn_clear_suspended_registers(JSContext *ctx);
 
 #endif

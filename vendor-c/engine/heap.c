@@ -44,6 +44,7 @@ static void collect_garbage(JSContext *ctx) {
 static bool collect_for(JSContext *ctx, uint32_t bytes) {
     collect_garbage(ctx);
     if (bytes > free_bytes(ctx) || (STRESSED(ctx) && ctx->collections % 16 == 0)) {
+        kn_clear_suspended_registers(ctx);
         kn_clear_dead_registers(ctx);
         kn_collect(ctx, ctx->statics_end);
     }

@@ -11,6 +11,7 @@
  * one pass over the code. */
 #define MAX_ANALYSED_FRAMES 24
 #define MAX_BYTES_READ_A_FRAME (4u << 20)
+#define MAX_ANALYSED_COROUTINES 64
 
 typedef struct {
     const JSContext *ctx;
@@ -89,19 +90,25 @@ static bool path_reads(Paths *paths, uint32_t offset, uint32_t index) {
 }
 
 /* A frame stops at the end of an instruction that is still at work, or, when preempted, at the
- * start of the next. Both are allowed for. */
-static bool is_live(Paths *paths, const uint8_t *current, uint32_t pc, uint32_t index) {
+ * start of the next. Both are allowed for, unless it is known to be `at_work`. */
+static bool is_live(Paths *paths, const uint8_t *current, uint32_t pc, uint32_t index,
+                    bool at_work) {
     memset(paths->reached, 0, paths->bitmap_bytes * 2);
+    RegisterUse use = current ? register_use(current, index) : UNTOUCHED;
+    /* A coroutine has taken what it was resumed with, and that is never repeated. */
+    if (at_work && *current == KN_OP_RESUME)
+        use = paths->start[pc - 1] == index * 4 ? OVERWRITTEN : UNTOUCHED;
+    if (use == READ)
+        return true;
     if (current) {
         int32_t jump;
-        if (register_use(current, index) == READ)
-            return true;
         kn_step_instruction(current, &jump);
         if (jump != KN_NO_JUMP)
             follow_later(paths, pc + (uint32_t)jump);
         follow_handlers(paths, pc - 1);
     }
-    if (pc < kn_read24(kn_function_header(paths->ctx, paths->code)->code_size))
+    bool awaits_result = at_work && use == OVERWRITTEN;
+    if (!awaits_result && pc < kn_read24(kn_function_header(paths->ctx, paths->code)->code_size))
         follow_later(paths, pc);
     for (uint32_t byte = 0; byte < paths->bitmap_bytes;) {
         if (paths->waiting[byte] == 0) {
@@ -117,8 +124,9 @@ static bool is_live(Paths *paths, const uint8_t *current, uint32_t pc, uint32_t 
     return false;
 }
 
-static void clear_frame(JSContext *ctx, JSValue *registers, KnAddress position) {
-    const KnCode *code = kn_code_of(ctx, registers[KN_FRAME_CALLEE]);
+static void clear_frame(JSContext *ctx, JSValue callee, JSValue *registers, KnAddress position,
+                        bool at_work) {
+    const KnCode *code = kn_code_of(ctx, callee);
     const KnFunctionHeader *header = kn_function_header(ctx, code);
     Paths paths = {ctx, code, kn_pointer(ctx, code->entry), .reached = (uint8_t *)ctx->cache};
     paths.bitmap_bytes = kn_read24(header->code_size) / 8 + 1;
@@ -138,18 +146,35 @@ static void clear_frame(JSContext *ctx, JSValue *registers, KnAddress position) 
     for (uint32_t index = 1; index < kn_read16(header->registers) && index < affordable; index++) {
         bool raw = index - header->raw_start < header->raw_count;
         if (!raw && JS_IsPtr(registers[index]) && kn_in_heap(ctx, registers[index]) &&
-            !is_live(&paths, current, pc, index))
+            !is_live(&paths, current, pc, index, at_work && current))
             registers[index] = JS_UNDEFINED;
     }
 }
 
 void kn_clear_dead_registers(JSContext *ctx) {
     KnAddress frame = ctx->frame, position = ctx->pc;
+    /* A staged frame may be the start of another run, above a frame that was preempted. */
+    bool is_calling = false;
     for (int depth = 0; frame != ctx->stack_base && depth < MAX_ANALYSED_FRAMES; depth++) {
         JSValue *registers = kn_frame(ctx, frame);
-        if (!(registers[KN_FRAME_LINK] & KN_LINK_STAGED))
-            clear_frame(ctx, registers, position);
+        bool staged = registers[KN_FRAME_LINK] & KN_LINK_STAGED;
+        if (!staged)
+            clear_frame(ctx, registers[KN_FRAME_CALLEE], registers, position, is_calling);
+        is_calling = !staged;
         position = registers[KN_FRAME_RETURN_PC];
         frame = kn_caller_frame(ctx, frame);
+    }
+}
+
+void kn_clear_suspended_registers(JSContext *ctx) {
+    int left = MAX_ANALYSED_COROUTINES;
+    for (JSValue cell = ctx->heap_start + 1; cell < ctx->heap_top && left > 0;
+         cell += kn_cell_size(ctx, cell)) {
+        KnCoroutine *coroutine = KN_CELL(KnCoroutine, cell);
+        if (kn_is_kind(ctx, cell, KN_COROUTINE) && coroutine->state >= KN_STARTING) {
+            clear_frame(ctx, coroutine->callee, coroutine->registers, coroutine->pc,
+                        coroutine->state != KN_STARTING);
+            left--;
+        }
     }
 }

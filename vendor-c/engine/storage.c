@@ -74,6 +74,22 @@ static bool add_to_shared(JSContext *ctx, JSValue holder, KnKey key, JSValue val
     return true;
 }
 
+/* A dictionary that has been emptied gives its room back. Both cells shrink in place. */
+static void shrink_storage(JSContext *ctx, JSValue holder) {
+    const KnShape *shape = kn_shape(ctx, holder);
+    uint32_t capacity = shape->count * 2u + 8;
+    if (kn_count(ctx, shape->keys) <= capacity * 2)
+        return;
+    const uint8_t *attributes = kn_shape_attributes(ctx, shape);
+    KN_CELL(KnKeys, shape->keys)->header = KN_HEADER(KN_KEYS, capacity);
+    memcpy(kn_shape_attributes(ctx, shape), attributes, shape->count);
+    if (!(shape->flags & KN_SHAPE_SPILLED))
+        return;
+    JSValue spill = KN_CELL(KnObject, holder)->slots[shape->inline_slots - 1];
+    if (kn_count(ctx, spill) > capacity)
+        KN_CELL(KnValues, spill)->header = KN_HEADER(KN_VALUES, capacity);
+}
+
 static void drop_deleted_keys(JSContext *ctx, JSValue holder) {
     forget_layout(ctx, holder);
     KnShape *shape = kn_shape(ctx, holder);
@@ -92,6 +108,7 @@ static void drop_deleted_keys(JSContext *ctx, JSValue holder) {
     }
     shape->count = kept & KN_MAX_COUNT;
     shape->link = 0;
+    shrink_storage(ctx, holder);
     kn_reindex_keys(ctx, shape->keys);
 }
 

@@ -41,6 +41,8 @@ function runTask(this: Task): void {
     mode = awaitedMode(source);
     value = promiseResult(source);
   }
+  // The function may drop a large result long before its next await.
+  this.source = undefined;
   for (;;) {
     try {
       value = $resume(coroutine, value, mode);
