@@ -21,13 +21,13 @@ static uint32_t index_entries(uint32_t capacity) {
     return entries;
 }
 
-static uint32_t index_bytes(uint32_t capacity) {
+static uint32_t key_index_bytes(uint32_t capacity) {
     return index_entries(capacity) * (capacity <= UINT8_MAX ? 1 : 4);
 }
 
 uint32_t kn_keys_size(uint32_t capacity) {
     uint32_t size = unindexed_size(capacity);
-    return capacity <= KN_LINEAR_KEYS ? size : size + sizeof(KeyIndex) + index_bytes(capacity);
+    return capacity <= KN_LINEAR_KEYS ? size : size + sizeof(KeyIndex) + key_index_bytes(capacity);
 }
 
 static KeyIndex *key_index(const JSContext *ctx, JSValue keys) {
@@ -66,7 +66,7 @@ KN_INLINE uint32_t key_hash(KnKey key) {
     return hash ^ hash >> 16;
 }
 
-KN_INLINE uint32_t index_entry(const KeyIndex *index, bool small, uint32_t position) {
+KN_INLINE uint32_t key_index_entry(const KeyIndex *index, bool small, uint32_t position) {
     return small ? ((const uint8_t *)index->entries)[position] : index->entries[position];
 }
 
@@ -76,7 +76,7 @@ static KN_NOINLINE int32_t find_indexed_key(JSContext *ctx, const KnShape *shape
     bool small = capacity <= UINT8_MAX;
     KeyIndex *index = key_index(ctx, shape->keys);
     if (index->collections != ctx->collections) {
-        memset(index->entries, 0, index_bytes(capacity));
+        memset(index->entries, 0, key_index_bytes(capacity));
         index->collections = ctx->collections;
         index->indexed = 0;
     }
@@ -85,7 +85,7 @@ static KN_NOINLINE int32_t find_indexed_key(JSContext *ctx, const KnShape *shape
         if (added == KN_HOLE)
             continue;
         uint32_t position = key_hash(added) & mask;
-        while (index_entry(index, small, position) != 0)
+        while (key_index_entry(index, small, position) != 0)
             position = (position + 1) & mask;
         if (small)
             ((uint8_t *)index->entries)[position] = (uint8_t)index->indexed;
@@ -93,7 +93,7 @@ static KN_NOINLINE int32_t find_indexed_key(JSContext *ctx, const KnShape *shape
             index->entries[position] = index->indexed;
     }
     for (uint32_t position = key_hash(key);; position++) {
-        uint32_t entry = index_entry(index, small, position & mask);
+        uint32_t entry = key_index_entry(index, small, position & mask);
         if (entry == 0 || keys[entry - 1] == key)
             return entry <= shape->count ? (int32_t)entry - 1 : -1;
     }
