@@ -179,6 +179,6 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0x4bad5cdcu
+#define KN_ENGINE_FINGERPRINT 0xd7ea33aau
 
 #endif
