@@ -52,6 +52,8 @@ func TestSpinningStopsNoTimer(t *testing.T) {
 	spinners := map[string]string{
 		"loop":       `for (;;);`,
 		"arithmetic": `for (let x = 1.5;;) globalThis.x = x = Math.sin(x) + Math.pow(x * x, 0.3);`,
+		"slow ticks": `for (let i = 0; i < 2e4; i++) globalThis.i = i; const s = "ab".repeat(700), a = [...s.slice(0, 99)];
+			for (let x = 2.5;; x++) globalThis.y = x < 900 ? x ** 0.3 : x < 1800 ? s + x + s : Object.keys(a);`,
 		"getter":     `console.log({ get x() { for (;;); } }.x)`,
 		"generator":  `Math.max(...(function* () { for (;;); })())`,
 		"yielding":   `for (const x of (function* () { for (;;) yield 1; })());`,
@@ -254,7 +256,8 @@ func TestRuntimeCyclesLeakNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	image := writeImage(t, compileText(t, "runtime.js", string(source)))
-	output, err := exec.CommandContext(withTimeout(t), needDriver(t), "--heap", "8k", "--check-runtime", "10000", image).CombinedOutput()
+	driver := needDriver(t)
+	output, err := exec.CommandContext(withTimeout(t), driver, "--heap", "8k", "--check-runtime", "10000", image).CombinedOutput()
 	if err != nil || string(output) != "cycles: 10000\n" {
 		t.Errorf("%v\n%s", err, output)
 	}

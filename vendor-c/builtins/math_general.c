@@ -16,6 +16,8 @@ KN_NATIVE_MAGIC(js_math_function) {
     if (kn_require_number(ctx, argv))
         return JS_EXCEPTION;
     double number = kn_number_value(ctx, argv[0]);
+    if (magic != KN_MATH_SQRT && magic != KN_MATH_FROUND)
+        kn_charge(ctx, KN_TRANSCENDENTAL_TICKS);
     return kn_new_number(ctx, magic == KN_MATH_SQRT     ? kn_float_sqrt(number)
                               : magic == KN_MATH_FROUND ? (float)number
                                                         : kn_math_function(magic, number));
@@ -26,6 +28,7 @@ KN_NATIVE_MAGIC(js_math_binary) {
     double left, right;
     if (kn_number_argument(ctx, argv, &left) || kn_number_argument(ctx, argv + 1, &right))
         return JS_EXCEPTION;
+    kn_charge(ctx, KN_TRANSCENDENTAL_TICKS);
     return kn_new_number(ctx, magic ? kn_power(left, right) : kn_math_atan2(left, right));
 }
 

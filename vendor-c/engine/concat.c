@@ -26,6 +26,7 @@ static KnTextBuffer *buffer_with_room(const JSContext *ctx, JSValue string, uint
 static JSValue move_to_buffer(JSContext *ctx, JSValue string, uint32_t extra, bool wide,
                               bool after) {
     uint32_t length = kn_string_length(ctx, string);
+    kn_charge(ctx, (length + extra) / 16);
     uint32_t spare = (length + extra) / 2;
     if (spare > ctx->heap_size / 32)
         spare = ctx->heap_size / 32;

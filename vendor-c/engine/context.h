@@ -245,6 +245,9 @@ KN_INLINE void kn_release_roots(const KnRootsGuard *guard) {
 
 /* ---- Preemption ---- */
 
+/* What a power, a sine or their like costs without a floating-point unit. */
+#define KN_TRANSCENDENTAL_TICKS 20
+
 /* Charges for work done in C, at about a tick for 100 instructions. Returns true once the budget is
  * spent: a loop without a bound must then save its state in the heap and return to the library. */
 KN_INLINE bool kn_charge(JSContext *ctx, uint32_t ticks) {

@@ -107,6 +107,7 @@ int kn_primitive_to_number(JSContext *ctx, JSValue primitive, double *number) {
         *number = kn_double_value(ctx, primitive);
     } else if (kn_is_string(ctx, primitive)) {
         KnText text = kn_text(ctx, primitive);
+        kn_charge(ctx, 4 + text.length / 2);
         *number = kn_text_to_number(&text);
     } else {
         kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "cannot convert % to a number", primitive);

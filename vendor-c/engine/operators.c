@@ -52,6 +52,8 @@ static KN_NOINLINE JSValue operate_on_others(JSContext *ctx, JSValue left, JSVal
 JSValue kn_binary(JSContext *ctx, JSValue left, JSValue right, KnOpcode opcode) {
     if (!kn_is_number(ctx, left) || !kn_is_number(ctx, right))
         return operate_on_others(ctx, left, right, opcode);
+    if (opcode == KN_OP_POW)
+        kn_charge(ctx, KN_TRANSCENDENTAL_TICKS);
     if (opcode < KN_OP_AND)
         return kn_new_number(ctx, kn_operate_on_doubles(kn_number_value(ctx, left),
                                                         kn_number_value(ctx, right), opcode));

@@ -118,6 +118,7 @@ JSValue kn_own_keys(JSContext *ctx, JSValue object, uint32_t filter) {
     if (filter & KN_LIST_SYMBOLS)
         list = list_stored(ctx, shape, SYMBOL_KEYS, filter, list, &groups);
     KN_CELL(KnArray, array)->length = kn_int((int32_t)(list - first));
+    kn_charge(ctx, (uint32_t)(list - first) / 4 + indexes * 2);
 
     for (uint32_t i = 0; i < indexes && !(filter & KN_LIST_AS_KEYS); i++) {
         JSValue name = kn_key_value(ctx, kn_array_items(ctx, array)[i]);

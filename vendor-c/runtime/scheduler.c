@@ -72,7 +72,7 @@ static void give_slice(KilnRuntime *runtime, KilnApp *app, int64_t start) {
     app->turn += elapsed * (LOOP_TURN_SCALE / app->options.priority) + 1;
     /* Ticks differ in cost, so the budget follows what this app's have cost lately. */
     if (elapsed > options->slice_us)
-        app->budget = budget / 2 + 1;
+        app->budget = budget / (elapsed > 4LL * options->slice_us ? 8 : 2) + 1;
     else if (cut_short && elapsed < options->slice_us / 2)
         app->budget = budget + budget / 2 + 1;
 }

@@ -66,6 +66,8 @@ binary:
     if (opcode < KN_OP_AND) {
         double first, second;
         if (kn_read_double(ctx, left, &first) && kn_read_double(ctx, right, &second)) {
+            if (KN_UNLIKELY(opcode == KN_OP_POW))
+                budget -= KN_TRANSCENDENTAL_TICKS;
             number = kn_operate_on_doubles(first, second, opcode);
             pc += 4;
             goto box_number;
