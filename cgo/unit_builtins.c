@@ -8,6 +8,7 @@
 #include "../vendor-c/builtins/bigint_class.c"
 #include "../vendor-c/builtins/bignum.c"
 #include "../vendor-c/builtins/boolean.c"
+#include "../vendor-c/builtins/bytes.c"
 #include "../vendor-c/builtins/collection.c"
 #include "../vendor-c/builtins/collection_table.c"
 #include "../vendor-c/builtins/console.c"

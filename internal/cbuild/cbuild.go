@@ -40,6 +40,18 @@ type Program struct {
 	Flags []string
 	// LinkFlags follow the objects. If there are none the units are only compiled.
 	LinkFlags []string
+	// Variant, if set, is linked too. Its path is the executable's and VariantSuffix.
+	Variant *Variant
+}
+
+// VariantSuffix ends the path of a Program's Variant.
+const VariantSuffix = "-variant"
+
+// Variant is a program that differs from another in the text of one unit.
+type Variant struct {
+	Path string
+	// Source is called only to build, so what it gives must follow from the program's Trees.
+	Source func() ([]byte, error)
 }
 
 // Build returns the path of the executable, which it builds unless the cache has it. Any number of
@@ -129,7 +141,7 @@ func (p Program) key(files map[string][]byte) (string, error) {
 		return "", err
 	}
 	text := fmt.Appendf(nil, "%q %d %d\n", compiler, info.Size(), info.ModTime().Unix())
-	text = fmt.Appendf(text, "%q %q %q\n", p.Units, p.Flags, p.LinkFlags)
+	text = fmt.Appendf(text, "%q %q %q %t\n", p.Units, p.Flags, p.LinkFlags, p.Variant != nil)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		text = fmt.Appendf(text, "%q %x\n", name, sha256.Sum256(files[name]))
 	}
@@ -167,7 +179,28 @@ func (p Program) buildIn(ctx context.Context, folder string, files map[string][]
 	if err != nil {
 		return err
 	}
-	return os.Rename(output, filepath.Join(folder, p.Name))
+	executable := filepath.Join(folder, p.Name)
+	if p.Variant != nil {
+		if err := p.linkVariant(ctx, work, objects, executable+VariantSuffix); err != nil {
+			return err
+		}
+	}
+	return os.Rename(output, executable)
+}
+
+func (p Program) linkVariant(ctx context.Context, work string, objects []string, output string) error {
+	source, err := p.Variant.Source()
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(work, p.Variant.Path), source, 0o644); err != nil {
+		return err
+	}
+	p.Units = slices.DeleteFunc(slices.Clone(p.Units), func(unit Unit) bool { return unit.Path != p.Variant.Path })
+	if _, err := p.compile(ctx, work, nil); err != nil {
+		return err
+	}
+	return p.run(ctx, work, slices.Concat(p.Flags, []string{"-o", output}, objects, p.LinkFlags))
 }
 
 func (p Program) compile(ctx context.Context, work string, files map[string][]byte) ([]string, error) {

@@ -2,6 +2,7 @@ package rv32
 
 import (
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -97,6 +98,7 @@ func SmallFirmware(ctx context.Context) (string, error) {
 	}
 	program := firmwareProgram()
 	program.Name += "-small"
+	program.Variant = withoutOptional("small/rom.c", vendorc.SmallBuild...)
 	program.Trees["small"] = fstest.MapFS{"rom.c": {Data: rom}}
 	for i, unit := range program.Units {
 		if path.Dir(unit.Path) == "vendor-c/generated" {
@@ -113,6 +115,29 @@ func SmallFirmware(ctx context.Context) (string, error) {
 	return firmware, nil
 }
 
+// withoutOptional is the firmware that Result.FlashBytes measures. It is linked and never run.
+func withoutOptional(rom string, macros ...string) *cbuild.Variant {
+	return &cbuild.Variant{Path: rom, Source: func() ([]byte, error) {
+		return romgen.Extend(vendorc.Sources, romgen.Options{Name: "js_stdlib", Defines: append([]string{"KILN_NO_OPTIONAL"}, macros...)})
+	}}
+}
+
+// requiredFlash is the flash that a firmware's variant takes, or `whole` if it has none.
+func requiredFlash(firmware string, whole int) int {
+	file, err := elf.Open(firmware + cbuild.VariantSuffix)
+	if err != nil {
+		return whole
+	}
+	defer func() { _ = file.Close() }()
+	symbols, _ := file.Symbols() // Without them the figure is the whole.
+	for _, symbol := range symbols {
+		if symbol.Name == "__data_source_end" {
+			return int(symbol.Value - flashStart)
+		}
+	}
+	return whole
+}
+
 func firmwareProgram() cbuild.Program {
 	units := []cbuild.Unit{
 		{Path: "ports/rv32/firmware/board.c", Flags: sizeFlags},
@@ -126,6 +151,7 @@ func firmwareProgram() cbuild.Program {
 		Compiler: compiler,
 		Trees:    map[string]fs.FS{"vendor-c": vendorc.Sources, "ports": ports.Sources},
 		Units:    units,
+		Variant:  withoutOptional("vendor-c/generated/rom_generated.c"),
 		Flags: []string{
 			"--specs=picolibc.specs", "--picolibc-buildtype=release", "-march=rv32imc", "-mabi=ilp32",
 			"-std=gnu11", "-g1", "-malign-data=natural", "-ffunction-sections", "-fdata-sections", "-Ivendor-c/include",

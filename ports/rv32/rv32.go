@@ -46,7 +46,8 @@ type Result struct {
 	// RAMBytes is the heaps, the mailboxes, the runtime's and the port's data, and StackBytes.
 	RAMBytes int
 	Apps     []apps.Status
-	// FlashBytes is the code and constant data of the engine, the port and the C library.
+	// FlashBytes is the code and constant data of the engine, the port and the C library, linked
+	// without the optional globals and modules.
 	FlashBytes int
 	// StackBytes is the most C stack that the engine used.
 	StackBytes int
@@ -120,6 +121,7 @@ func RunApps(ctx context.Context, configs []apps.Config, options Options) (Resul
 		}
 	}
 	result, err := boot(ctx, firmware, configs, options)
+	result.FlashBytes = requiredFlash(firmware, result.FlashBytes)
 	if _, trapped := errors.AsType[*Trap](err); trapped {
 		err = fmt.Errorf("%w\nThis is a fault in Kiln. The firmware is %s", err, firmware)
 	}

@@ -32,4 +32,7 @@ const uint8_t kn_class_fields[JS_CLASS_USER] = {
     [JS_CLASS_STRING_ITERATOR] = 2,
     [JS_CLASS_MAP_ITERATOR... JS_CLASS_SET_ITERATOR] = 3,
     [JS_CLASS_REGEXP_STRING_ITERATOR] = 4,
+
+    /* The class, and its state. */
+    [JS_CLASS_BRANDED] = 2,
 };

@@ -94,6 +94,11 @@ bool kn_strings_equal(const JSContext *ctx, JSValue left, JSValue right);
 int kn_compare_strings(const JSContext *ctx, JSValue left, JSValue right);
 uint32_t kn_hash_text(const KnText *text);
 
+#define KN_REPLACEMENT_CHARACTER 0xfffd
+/* A malformed sequence gives one replacement for its longest valid start. */
+uint32_t kn_decode_utf8(const uint8_t **next, const uint8_t *end);
+/* Encodes the code point at *index, and returns its length in bytes. */
+uint32_t kn_encode_utf8(const KnText *text, uint32_t *index, uint8_t *bytes);
 /* Writes UTF-8, with U+FFFD for a lone surrogate. */
 void kn_write_string(const JSContext *ctx, JSValue string, JSWriteFunc *write, void *opaque);
 

@@ -1,8 +1,6 @@
 /* Converts between strings and the UTF-8 of the C API. */
 #include "frame.h"
 
-#define REPLACEMENT_CHARACTER 0xfffd
-
 static bool is_ascii(const uint8_t *bytes, size_t length) {
     uint8_t all = 0;
     for (size_t i = 0; i < length; i++)
@@ -10,33 +8,31 @@ static bool is_ascii(const uint8_t *bytes, size_t length) {
     return all < 0x80;
 }
 
-/* A malformed sequence gives one replacement for its longest valid start. */
-static uint32_t decode_utf8(const uint8_t **next, const uint8_t *end) {
+uint32_t kn_decode_utf8(const uint8_t **next, const uint8_t *end) {
     uint32_t lead = *(*next)++;
     if (lead < 0x80)
         return lead;
     if (lead < 0xc2 || lead > 0xf4)
-        return REPLACEMENT_CHARACTER;
+        return KN_REPLACEMENT_CHARACTER;
     uint32_t trailing = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
     uint32_t code_point = lead & 0x3fu >> trailing;
     uint32_t least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
     uint32_t most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
     for (; trailing > 0; trailing--, least = 0x80, most = 0xbf) {
         if (*next == end || **next < least || **next > most)
-            return REPLACEMENT_CHARACTER;
+            return KN_REPLACEMENT_CHARACTER;
         code_point = code_point << 6 | (*(*next)++ & 0x3f);
     }
     return code_point;
 }
 
-/* Encodes the code point at *index, and returns its length in bytes. */
-static uint32_t encode_utf8(const KnText *text, uint32_t *index, uint8_t *bytes) {
+uint32_t kn_encode_utf8(const KnText *text, uint32_t *index, uint8_t *bytes) {
     uint32_t code_point = kn_text_at(*text, (*index)++);
     if (code_point >> 10 == 0xd800 >> 10 && *index < text->length &&
         text->units[*index] >> 10 == 0xdc00 >> 10)
         code_point = 0x10000 + ((code_point & 0x3ff) << 10) + (text->units[(*index)++] & 0x3ff);
     else if (code_point >> 11 == 0xd800 >> 11)
-        code_point = REPLACEMENT_CHARACTER;
+        code_point = KN_REPLACEMENT_CHARACTER;
     uint32_t length = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
     for (uint32_t i = length - 1; i > 0; i--, code_point >>= 6)
         bytes[i] = (uint8_t)(0x80 | (code_point & 0x3f));
@@ -54,7 +50,7 @@ void kn_write_string(const JSContext *ctx, JSValue string, JSWriteFunc *write, v
         uint8_t chunk[64];
         uint32_t used = 0;
         while (index < text.length && used + 4 <= sizeof chunk)
-            used += encode_utf8(&text, &index, chunk + used);
+            used += kn_encode_utf8(&text, &index, chunk + used);
         write(opaque, chunk, used);
     }
 }
@@ -65,7 +61,7 @@ JSValue JS_NewStringLen(JSContext *ctx, const char *buf, size_t buf_len) {
     const uint8_t *next = (const uint8_t *)buf, *end = next + buf_len;
     uint32_t length = 0, all = 0;
     while (next < end) {
-        uint32_t code_point = decode_utf8(&next, end);
+        uint32_t code_point = kn_decode_utf8(&next, end);
         length += code_point > 0xffff ? 2 : 1;
         all |= code_point;
     }
@@ -79,7 +75,7 @@ JSValue JS_NewStringLen(JSContext *ctx, const char *buf, size_t buf_len) {
         return string;
     KnBuilder builder = {string, 0, length, wide};
     for (next = (const uint8_t *)buf, end = next + buf_len; next < end;)
-        kn_append_code_point(ctx, &builder, decode_utf8(&next, end));
+        kn_append_code_point(ctx, &builder, kn_decode_utf8(&next, end));
     return string;
 }
 
@@ -101,7 +97,7 @@ const char *JS_ToCStringLen(JSContext *ctx, size_t *plen, JSValue val, JSCString
     KnText text = kn_text(ctx, string);
     *length = 0;
     for (uint32_t index = 0; index < text.length;)
-        *length += encode_utf8(&text, &index, buf->buf);
+        *length += kn_encode_utf8(&text, &index, buf->buf);
 
     uint8_t *bytes = buf->buf;
     if (*length >= sizeof buf->buf) {
@@ -117,7 +113,7 @@ const char *JS_ToCStringLen(JSContext *ctx, size_t *plen, JSValue val, JSCString
     }
     uint8_t *end = bytes;
     for (uint32_t index = 0; index < text.length;)
-        end += encode_utf8(&text, &index, end);
+        end += kn_encode_utf8(&text, &index, end);
     *end = 0;
     return (const char *)bytes;
 }

@@ -89,6 +89,8 @@ typedef enum {
     JS_CLASS_MAP_ITERATOR,
     JS_CLASS_SET_ITERATOR,
     JS_CLASS_REGEXP_STRING_ITERATOR,
+    /* An instance of a class that the library alone implements, such as EventTarget. */
+    JS_CLASS_BRANDED,
 
     /* A user's classes count up from here, to 255 at most. */
     JS_CLASS_USER
