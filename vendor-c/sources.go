@@ -49,7 +49,7 @@ const (
 var (
 	hotUnits  = []string{"engine/interpreter", "engine/cache", "engine/float", "engine/text"}
 	warmUnits = []string{
-		"engine/array", "engine/call", "engine/collector", "engine/concat", "engine/convert",
+		"engine/array", "engine/collector", "engine/concat", "engine/convert",
 		"engine/coroutine", "engine/generator", "engine/iteration", "engine/keyed", "engine/keys",
 		"engine/own_property", "engine/property", "engine/shape",
 		"builtins/array_access", "builtins/collection", "builtins/collection_table",

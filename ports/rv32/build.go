@@ -35,7 +35,9 @@ var sizeFlags = []string{"-Os", "-fno-thread-jumps", "-fno-caller-saves"}
 // across files. The link needs them too, because that is when their code is generated.
 var compactFlags = slices.Concat(sizeFlags, []string{
 	"-msave-restore", "-flto", "-flto-partition=one", "-DKILN_COMPACT",
+	// Each of these saves a little more.
 	"-fno-jump-tables", "-fno-move-loop-invariants", "-fno-reorder-functions",
+	"-fno-guess-branch-probability", "-fno-partial-inlining", "-fno-if-conversion",
 })
 
 var optimisation = map[vendorc.Heat][]string{
