@@ -32,6 +32,7 @@ func TestFlashIsWriteProtected(t *testing.T) {
 	program := firmwareProgram()
 	program.Trees = map[string]fs.FS{"ports": ports.Sources, "testdata": os.DirFS("testdata")}
 	program.Units = []cbuild.Unit{{Path: "ports/rv32/firmware/board.c"}, {Path: "testdata/store.c"}}
+	program.Variant = nil
 	firmware, err := program.Build(t.Context())
 	if err != nil {
 		t.Fatal(err)
