@@ -78,6 +78,10 @@ type Config struct {
 	// Grace is the time from a failure to its action: a second by default. Sleep is how long
 	// SleepDevice sleeps: a minute.
 	Grace, Sleep time.Duration
+	// DataFolder is all that kiln:fs can reach, on the host. It is made by the first write.
+	DataFolder string
+	// Quota limits the folder, and ReadLimit a file that is read: 256 KiB and 64 KiB by default.
+	Quota, ReadLimit uint32
 }
 
 // Check says what is wrong with a configuration, if anything is.

@@ -89,6 +89,10 @@ func (a *App) allocate() (C.KilnAppOptions, error) {
 		priority:     C.uint8_t(options.Priority),
 		rights:       C.uint8_t(options.Rights),
 	}
+	if options.DataFolder != "" {
+		settings.data_folder = (*C.char)(a.own(unsafe.Pointer(C.CString(options.DataFolder))))
+		settings.quota, settings.read_limit = C.uint32_t(options.Quota), C.uint32_t(options.ReadLimit)
+	}
 	// C.malloc would end the process if it failed.
 	if settings.heap = a.own(C.realloc(nil, settings.heap_size)); settings.heap == nil {
 		return settings, fmt.Errorf("no memory for a heap of %d bytes", options.Heap)

@@ -38,7 +38,8 @@ static uint32_t host_random(void *host __attribute__((unused))) {
 }
 
 /* The operating system shares the processor without being asked. */
-static void host_yield(void *host __attribute__((unused))) {}
+static void host_yield(void *host __attribute__((unused))) {
+}
 
 static void host_write(void *host, KilnStream stream, const void *bytes, size_t size) {
     kilnRuntimeWrite((uintptr_t)host, stream, (void *)bytes, size);
@@ -68,6 +69,8 @@ static void host_figures(void *host __attribute__((unused)), KilnFigures *figure
     }
 }
 
+extern const KilnFileSystem kiln_host_files;
+
 static const KilnPlatform host_platform = {
     .monotonic_us = host_monotonic,
     .random = host_random,
@@ -80,6 +83,7 @@ static const KilnPlatform host_platform = {
     .read = host_read,
     .device_id = host_device_id,
     .figures = host_figures,
+    .files = &kiln_host_files,
 };
 
 static uintptr_t runtime_handle(const KilnApp *app) {

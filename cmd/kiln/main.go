@@ -34,7 +34,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("kiln {{.Version}}\n")
-	root.AddCommand(buildCommand(), forkCommand(), inspectCommand(), profileCommand(), romgenCommand(), runCommand(), versionCommand())
+	root.AddCommand(buildCommand(), forkCommand(), inspectCommand(), profileCommand(), romgenCommand(), runCommand(), testCommand(), versionCommand())
 	markFailures(root)
 	return root
 }

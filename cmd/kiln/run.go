@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +23,7 @@ func runCommand() *cobra.Command {
 		showStats bool
 		simulated bool
 		settings  appFlags
+		data      string
 	)
 	command := &cobra.Command{
 		Use:     "run FILE...",
@@ -44,6 +47,10 @@ func runCommand() *cobra.Command {
 				return usageError{err}
 			}
 			for i, file := range arguments {
+				// A name of dots would be another folder.
+				if name := configs[i].Name; strings.Trim(name, ".") != "" {
+					configs[i].DataFolder = filepath.Join(data, name)
+				}
 				if configs[i].Image, err = program.Load(file, compile); err != nil {
 					return err
 				}
@@ -63,6 +70,7 @@ func runCommand() *cobra.Command {
 	command.Flags().StringVar(&target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
 	command.Flags().BoolVar(&simulated, "simulated-clock", false, "skip the time in which every app is idle")
+	command.Flags().StringVar(&data, "data", filepath.Join(".kiln", "data"), "the folder that holds each app's folder for kiln:fs")
 	settings.addTo(command)
 	return command
 }

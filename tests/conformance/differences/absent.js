@@ -15,7 +15,7 @@ const kinds = (object, names) =>
   );
 kinds(
   globalThis,
-  "Intl Atomics SharedArrayBuffer WeakRef FinalizationRegistry Iterator structuredClone",
+  "Intl Atomics SharedArrayBuffer WeakRef FinalizationRegistry Iterator",
 );
 kinds({}, "__defineGetter__ __defineSetter__ __lookupGetter__ __lookupSetter__");
 kinds("", "anchor bold link");

@@ -1,0 +1,22 @@
+/* What module_fs.c and library/fs.ts agree on. */
+#ifndef KN_FILES_H
+#define KN_FILES_H
+
+enum {
+    KN_FILE_STAT,
+    KN_FILE_READ,
+    KN_FILE_WRITE,
+    KN_FILE_APPEND,
+    KN_FILE_LIST,
+    KN_FILE_MAKE_FOLDER,
+    KN_FILE_REMOVE,
+    KN_FILE_RENAME,
+    KN_FILE_QUOTA,
+    KN_FILE_READ_LIMIT,
+
+    /* The size that stands for a folder. */
+    KN_FILE_FOLDER = 0x3fffffff,
+    KN_FILE_MAX_PATH = 255,
+};
+
+#endif
