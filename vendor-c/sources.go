@@ -54,7 +54,7 @@ var (
 		"engine/own_property", "engine/property", "engine/shape",
 		"builtins/array_access", "builtins/collection", "builtins/collection_table",
 		"builtins/json_stringify", "builtins/math", "builtins/regexp_match", "builtins/string_access",
-		"builtins/string_search",
+		"builtins/string_search", "engine/object", "engine/call", "engine/atoms", "builtins/json_parse",
 	}
 )
 

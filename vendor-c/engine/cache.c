@@ -63,11 +63,35 @@ void kn_reset_scratch(JSContext *ctx) {
     memset(memos(ctx), 0, (size_t)((char *)end - (char *)memos(ctx)));
 }
 
+const KnCacheEntry *kn_cache_find_displaced(const JSContext *ctx, const KnCacheEntry *first,
+                                            JSValue shape, KnKey used_key) {
+    for (uint32_t way = 1; way < KN_CACHE_WAYS; way++) {
+        KnCacheEntry *entry = kn_cache_way(ctx, first, way);
+        if (entry->shape != shape || entry->key != used_key)
+            continue;
+        if (way == 1)
+            return entry;
+        /* Entries in use rise to where the interpreter sees them, and idle ones sink. */
+        KnCacheEntry found = *entry, *front = kn_cache_way(ctx, first, ctx->budget & 1);
+        *entry = *front;
+        *front = found;
+        return front;
+    }
+    return NULL;
+}
+
 void kn_cache_store(JSContext *ctx, JSValue shape, KnKey key, KnCacheUse use, int32_t place,
                     uint32_t extra) {
     KnCacheEntry *entry = kn_cache_slot(ctx, shape, key, use);
-    if (entry->shape != 0 && !kn_cache_hit(entry, shape, key, use))
-        *kn_cache_neighbour(ctx, entry) = *entry;
+    if (entry->shape != 0 && !kn_cache_hit(entry, shape, key, use)) {
+        uint32_t way = 1;
+        while (way < KN_CACHE_WAYS && kn_cache_way(ctx, entry, way)->shape != 0)
+            way++;
+        /* In a full group the budget picks the loser, so that no cycle of keys always misses. */
+        if (way == KN_CACHE_WAYS)
+            way = 1 + (uint32_t)ctx->budget % (KN_CACHE_WAYS - 1);
+        *kn_cache_way(ctx, entry, way) = *entry;
+    }
     *entry = (KnCacheEntry){shape, key + use, place, extra};
 }
 
@@ -79,12 +103,13 @@ void kn_cache_forget(JSContext *ctx, JSValue shape, KnKey key) {
         kn_cache_clear(ctx);
         return;
     }
-    /* The read and write entries and their neighbours are one aligned group of four. */
-    KnCacheEntry *group =
-        ctx->cache + ((kn_cache_slot(ctx, shape, key, KN_CACHE_READ) - ctx->cache) & ~3);
-    for (int i = 0; i < 4; i++) {
-        if (group[i].shape == shape)
-            group[i].shape = 0;
+    /* An owned shape has no transitions. */
+    for (KnCacheUse use = KN_CACHE_READ; use <= KN_CACHE_WRITE; use += KN_CACHE_WRITE) {
+        const KnCacheEntry *first = kn_cache_slot(ctx, shape, key, use);
+        for (uint32_t way = 0; way < KN_CACHE_WAYS; way++) {
+            if (kn_cache_way(ctx, first, way)->shape == shape)
+                kn_cache_way(ctx, first, way)->shape = 0;
+        }
     }
 }
 

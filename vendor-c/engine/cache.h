@@ -1,4 +1,4 @@
-/* The look-up cache: one direct-mapped table for all code, keyed by a shape and a key.
+/* The look-up cache: one table for all code, keyed by a shape and a key.
  *
  * An entry about a receiver's own property holds as long as the shape does; an owned shape forgets
  * the key when it changes. An entry that looked further, at a prototype or into flash, also sets
@@ -38,7 +38,7 @@ enum {
 
 KN_INLINE KnCacheEntry *kn_cache_slot(const JSContext *ctx, JSValue shape, KnKey key,
                                       KnCacheUse use) {
-    uint32_t offset = ((shape ^ key) << 2 ^ (use == KN_CACHE_READ ? 0 : (uint32_t)use << 4));
+    uint32_t offset = ((shape ^ key) << 2 ^ (use == KN_CACHE_READ ? 0 : (uint32_t)use << 6));
     return (KnCacheEntry *)((char *)ctx->cache + (offset & ctx->cache_mask));
 }
 
@@ -46,20 +46,25 @@ KN_INLINE bool kn_cache_hit(const KnCacheEntry *entry, JSValue shape, KnKey key,
     return entry->shape == shape && entry->key == key + use;
 }
 
-/* Where an entry goes when another takes its slot, so that two can take turns cheaply. */
-KN_INLINE KnCacheEntry *kn_cache_neighbour(const JSContext *ctx, const KnCacheEntry *entry) {
+/* An entry that another displaces stays in its aligned group of four ways. Way 0 is `entry`. The
+ * interpreter looks at two ways, and everything else at all. */
+#define KN_CACHE_WAYS 4
+KN_INLINE KnCacheEntry *kn_cache_way(const JSContext *ctx, const KnCacheEntry *entry,
+                                     uint32_t way) {
     return (KnCacheEntry *)((char *)ctx->cache +
-                            (((const char *)entry - (char *)ctx->cache) ^ sizeof *entry));
+                            (((const char *)entry - (char *)ctx->cache) ^ way * sizeof *entry));
 }
+
+const KnCacheEntry *kn_cache_find_displaced(const JSContext *ctx, const KnCacheEntry *first,
+                                            JSValue shape, KnKey used_key);
 
 /* Returns NULL on a miss. */
 KN_INLINE const KnCacheEntry *kn_cache_find(const JSContext *ctx, JSValue shape, KnKey key,
                                             KnCacheUse use) {
     const KnCacheEntry *entry = kn_cache_slot(ctx, shape, key, use);
-    if (kn_cache_hit(entry, shape, key, use))
-        return entry;
-    entry = kn_cache_neighbour(ctx, entry);
-    return kn_cache_hit(entry, shape, key, use) ? entry : NULL;
+    return KN_LIKELY(kn_cache_hit(entry, shape, key, use))
+               ? entry
+               : kn_cache_find_displaced(ctx, entry, shape, key + use);
 }
 
 /* The slot that a read or write entry with a place above KN_PLACE_ACCESSOR names. */

@@ -8,7 +8,7 @@
 #define FIRST_CHOICE(shape, use)                                                                   \
     (entry = kn_cache_slot(ctx, shape, key, use), kn_cache_hit(entry, shape, key, use))
 #define SECOND_CHOICE(shape, use)                                                                  \
-    (entry = kn_cache_neighbour(ctx, entry), kn_cache_hit(entry, shape, key, use))
+    (entry = kn_cache_way(ctx, entry, 1), kn_cache_hit(entry, shape, key, use))
 #define CACHED(shape, use) (KN_LIKELY(FIRST_CHOICE(shape, use)) || SECOND_CHOICE(shape, use))
 #define FIELD_AT(reference, place) (*(JSValue *)(KN_CELL(char, reference) + (place)))
 
