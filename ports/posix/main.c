@@ -1,4 +1,5 @@
-/* A whole port, for POSIX: runs each image on the command line as an app. docs/porting.md explains it.
+/* A whole port, for POSIX: runs each image on the command line as an app. docs/porting.md explains
+ * it.
  *
  *   ./a.out [--configure TEXT] FILE.kbc... */
 #define _DEFAULT_SOURCE

@@ -89,7 +89,8 @@ static uint32_t read_same_seed(void *host UNUSED) {
     return 0;
 }
 
-static void yield_to_nothing(void *host UNUSED) {}
+static void yield_to_nothing(void *host UNUSED) {
+}
 
 static void keep_output(void *host, KilnStream stream UNUSED, const void *text, size_t size) {
     Record *record = host;
@@ -106,7 +107,8 @@ static const KilnPlatform platform = {
 
 static void check_configuration(void) {
     KilnAppOptions options = {0};
-    EXPECT(kiln_configure(&options, "priority=3\r\n\nright=apps\non_failure=sleep\ngrace_ms=5") == 0);
+    EXPECT(kiln_configure(&options, "priority=3\r\n\nright=apps\non_failure=sleep\ngrace_ms=5") ==
+           0);
     EXPECT(options.priority == 3 && options.rights == KILN_RIGHT_APPS && options.grace_ms == 5);
     EXPECT(options.on_failure == KILN_FAILURE_SLEEPS_DEVICE);
     EXPECT(kiln_configure(&options, "priority=17") == 1);
@@ -117,7 +119,8 @@ static void check_configuration(void) {
 
 /* Returns whether every app had got to its ending when the runtime was destroyed. */
 static bool run_cycle(const Settings *settings, Image image, uint32_t steps) {
-    static const char *const environments[] = {"ENDING=finish\0", "ENDING=throw\0", "ENDING=spin\0"};
+    static const char *const environments[] = {"ENDING=finish\0", "ENDING=throw\0",
+                                               "ENDING=spin\0"};
     Record record = {0};
     KilnRuntime runtime;
     KilnApp apps[APP_COUNT];

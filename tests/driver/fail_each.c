@@ -63,7 +63,8 @@ int fail_each_allocation(const Settings *settings, Image image) {
 
         const char *problem = NULL;
         bool failed = trial.failed;
-        if (session->outcome == SESSION_THREW || (session->outcome == SESSION_OUT_OF_MEMORY && !failed))
+        if (session->outcome == SESSION_THREW ||
+            (session->outcome == SESSION_OUT_OF_MEMORY && !failed))
             problem = session->error;
         else if (!trial.works)
             problem = "the context no longer works\n";

@@ -97,7 +97,8 @@ static uint32_t read_same_seed(void *host KN_UNUSED) {
     return 0;
 }
 
-static void yield_to_nothing(void *host KN_UNUSED) {}
+static void yield_to_nothing(void *host KN_UNUSED) {
+}
 
 static void write_stream(void *session, KilnStream stream, const void *text, size_t size) {
     (stream == KILN_STREAM_OUTPUT ? write_output : write_error)(session, text, size);

@@ -55,7 +55,8 @@ KN_NATIVE(js_bytes_encode_step) {
     return kn_int((int32_t)((index - start) << 16 | written));
 }
 
-/* (bytes, start, end, strict): the text, or undefined if it is strict and the bytes are malformed. */
+/* (bytes, start, end, strict): the text, or undefined if it is strict and the bytes are malformed.
+ */
 KN_NATIVE(js_bytes_decode_step) {
     uint32_t index = (uint32_t)kn_int_value(argv[1]), end = (uint32_t)kn_int_value(argv[2]);
     KN_BUILDER(builder);

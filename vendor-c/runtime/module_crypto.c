@@ -10,5 +10,6 @@ KN_NATIVE(js_fill_with_entropy) {
         return JS_EXCEPTION;
     const KilnOptions *options = &app->runtime->options;
     kn_charge(ctx, (uint32_t)size);
-    return JS_NewBool(options->platform->entropy && options->platform->entropy(options->host, bytes, size));
+    return JS_NewBool(options->platform->entropy &&
+                      options->platform->entropy(options->host, bytes, size));
 }

@@ -1,8 +1,10 @@
 /* kiln:cbor. */
 #include "../include/kiln_tables.h"
 
-static const JSClassDef js_tagged_class = JS_LIBRARY_CLASS_DEF("Tagged", 2, constructTagged, NULL, NULL, NULL, NULL);
-static const JSClassDef js_simple_class = JS_LIBRARY_CLASS_DEF("Simple", 1, constructSimple, NULL, NULL, NULL, NULL);
+static const JSClassDef js_tagged_class =
+    JS_LIBRARY_CLASS_DEF("Tagged", 2, constructTagged, NULL, NULL, NULL, NULL);
+static const JSClassDef js_simple_class =
+    JS_LIBRARY_CLASS_DEF("Simple", 1, constructSimple, NULL, NULL, NULL, NULL);
 
 static const JSPropDef js_cbor_exports[] = {
     JS_LIBRARY_DEF("encode", 1, cborEncode),

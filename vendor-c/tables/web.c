@@ -10,7 +10,9 @@ static const JSPropDef js_dom_exception_methods[] = {
     WEB_TAG("DOMException"),
     JS_PROP_END,
 };
-static const JSClassDef js_dom_exception_class = JS_LIBRARY_CLASS_DEF("DOMException", 0, constructDOMException, NULL, NULL, js_dom_exception_methods, &js_error_class);
+static const JSClassDef js_dom_exception_class =
+    JS_LIBRARY_CLASS_DEF("DOMException", 0, constructDOMException, NULL, NULL,
+                         js_dom_exception_methods, &js_error_class);
 
 static const JSPropDef js_encoder_methods[] = {
     JS_PROP_STRING_DEF("encoding", "utf-8", JS_PROP_CONFIGURABLE),
@@ -19,7 +21,8 @@ static const JSPropDef js_encoder_methods[] = {
     WEB_TAG("TextEncoder"),
     JS_PROP_END,
 };
-static const JSClassDef js_encoder_class = JS_LIBRARY_CLASS_DEF("TextEncoder", 0, constructTextEncoder, NULL, NULL, js_encoder_methods, NULL);
+static const JSClassDef js_encoder_class = JS_LIBRARY_CLASS_DEF(
+    "TextEncoder", 0, constructTextEncoder, NULL, NULL, js_encoder_methods, NULL);
 
 static const JSPropDef js_decoder_methods[] = {
     JS_PROP_STRING_DEF("encoding", "utf-8", JS_PROP_CONFIGURABLE),
@@ -29,7 +32,8 @@ static const JSPropDef js_decoder_methods[] = {
     WEB_TAG("TextDecoder"),
     JS_PROP_END,
 };
-static const JSClassDef js_decoder_class = JS_LIBRARY_CLASS_DEF("TextDecoder", 0, constructTextDecoder, NULL, NULL, js_decoder_methods, NULL);
+static const JSClassDef js_decoder_class = JS_LIBRARY_CLASS_DEF(
+    "TextDecoder", 0, constructTextDecoder, NULL, NULL, js_decoder_methods, NULL);
 
 static const JSPropDef js_event_methods[] = {
     JS_LIBRARY_GETSET_DEF("type", eventType, NULL),
@@ -49,14 +53,16 @@ static const JSPropDef js_event_methods[] = {
     WEB_TAG("Event"),
     JS_PROP_END,
 };
-static const JSClassDef js_event_class = JS_LIBRARY_CLASS_DEF("Event", 1, constructEvent, NULL, NULL, js_event_methods, NULL);
+static const JSClassDef js_event_class =
+    JS_LIBRARY_CLASS_DEF("Event", 1, constructEvent, NULL, NULL, js_event_methods, NULL);
 
 static const JSPropDef js_custom_event_methods[] = {
     JS_LIBRARY_GETSET_DEF("detail", eventDetail, NULL),
     WEB_TAG("CustomEvent"),
     JS_PROP_END,
 };
-static const JSClassDef js_custom_event_class = JS_LIBRARY_CLASS_DEF("CustomEvent", 1, constructCustomEvent, NULL, NULL, js_custom_event_methods, &js_event_class);
+static const JSClassDef js_custom_event_class = JS_LIBRARY_CLASS_DEF(
+    "CustomEvent", 1, constructCustomEvent, NULL, NULL, js_custom_event_methods, &js_event_class);
 
 static const JSPropDef js_target_methods[] = {
     JS_LIBRARY_DEF("addEventListener", 2, targetAddListener),
@@ -65,7 +71,8 @@ static const JSPropDef js_target_methods[] = {
     WEB_TAG("EventTarget"),
     JS_PROP_END,
 };
-static const JSClassDef js_target_class = JS_LIBRARY_CLASS_DEF("EventTarget", 0, constructEventTarget, NULL, NULL, js_target_methods, NULL);
+static const JSClassDef js_target_class = JS_LIBRARY_CLASS_DEF(
+    "EventTarget", 0, constructEventTarget, NULL, NULL, js_target_methods, NULL);
 
 static const JSPropDef js_signal_statics[] = {
     JS_LIBRARY_DEF("abort", 0, signalAbort),
@@ -80,7 +87,9 @@ static const JSPropDef js_signal_methods[] = {
     WEB_TAG("AbortSignal"),
     JS_PROP_END,
 };
-static const JSClassDef js_signal_class = JS_LIBRARY_CLASS_DEF("AbortSignal", 0, constructAbortSignal, NULL, js_signal_statics, js_signal_methods, &js_target_class);
+static const JSClassDef js_signal_class =
+    JS_LIBRARY_CLASS_DEF("AbortSignal", 0, constructAbortSignal, NULL, js_signal_statics,
+                         js_signal_methods, &js_target_class);
 
 static const JSPropDef js_controller_methods[] = {
     JS_LIBRARY_GETSET_DEF("signal", controllerSignal, NULL),
@@ -88,7 +97,8 @@ static const JSPropDef js_controller_methods[] = {
     WEB_TAG("AbortController"),
     JS_PROP_END,
 };
-static const JSClassDef js_controller_class = JS_LIBRARY_CLASS_DEF("AbortController", 0, constructAbortController, NULL, NULL, js_controller_methods, NULL);
+static const JSClassDef js_controller_class = JS_LIBRARY_CLASS_DEF(
+    "AbortController", 0, constructAbortController, NULL, NULL, js_controller_methods, NULL);
 
 static const JSPropDef js_crypto_methods[] = {
     JS_LIBRARY_DEF("getRandomValues", 1, getRandomValues),
