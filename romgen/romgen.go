@@ -10,6 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,6 +89,8 @@ type Options struct {
 	Name string
 	// Tables are the paths of C files. Their js_c_function_decl entries are numbered in this order.
 	Tables []string
+	// Preludes are the paths of TypeScript modules that join the library, under their base names.
+	Preludes []string
 	// Includes are folders in which the tables' #include lines look.
 	Includes []string
 	// Defines are macros for all tables, as NAME or NAME=VALUE.
@@ -141,7 +146,7 @@ func build(engine fs.FS, options Options) (*result, error) {
 	if built.tables, err = readTables(parser, standard, options.Tables, &built.mistakes); err != nil {
 		return nil, err
 	}
-	sources, err := fs.Sub(engine, "library")
+	sources, err := librarySources(engine, options.Preludes)
 	if err != nil {
 		return nil, err
 	}
@@ -156,6 +161,34 @@ func build(engine fs.FS, options Options) (*result, error) {
 	}
 	built.source = rom.source(options.Name, names.fingerprint())
 	return built, nil
+}
+
+// librarySources has the library's modules and the preludes in one folder.
+func librarySources(engine fs.FS, preludes []string) (fs.FS, error) {
+	standard, err := fs.Glob(engine, "library/*.ts")
+	if err != nil {
+		return nil, err
+	}
+	sources := fstest.MapFS{}
+	for _, name := range standard {
+		data, err := fs.ReadFile(engine, name)
+		if err != nil {
+			return nil, err
+		}
+		sources[path.Base(name)] = &fstest.MapFile{Data: data}
+	}
+	for _, prelude := range preludes {
+		name := filepath.Base(prelude)
+		if sources[name] != nil {
+			return nil, fmt.Errorf("%s: the library already has a module %s; rename this one", prelude, name)
+		}
+		data, err := os.ReadFile(prelude)
+		if err != nil {
+			return nil, err
+		}
+		sources[name] = &fstest.MapFile{Data: data}
+	}
+	return sources, nil
 }
 
 // overlay shows fresh generated headers in place of those in the engine's tree.

@@ -24,6 +24,7 @@ func runCommand() *cobra.Command {
 		simulated bool
 		settings  appFlags
 		data      string
+		folder    string
 	)
 	command := &cobra.Command{
 		Use:     "run FILE...",
@@ -55,8 +56,12 @@ func runCommand() *cobra.Command {
 					return err
 				}
 			}
+			engine, err := buildNative(command, folder, target)
+			if err != nil {
+				return err
+			}
 			stats, err := run.Apps(command.Context(), configs, run.Options{
-				Target: target, SimulatedClock: simulated,
+				Target: target, Native: engine, SimulatedClock: simulated,
 				Stdin: command.InOrStdin(), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
 			})
 			if _, threw := errors.AsType[*run.Uncaught](err); showStats && (err == nil || threw) {
@@ -67,6 +72,7 @@ func runCommand() *cobra.Command {
 	}
 	addCompilerFlags(command, &compile)
 	addHeapFlag(command, &heap)
+	addNativeFlag(command, &folder)
 	command.Flags().StringVar(&target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
 	command.Flags().BoolVar(&simulated, "simulated-clock", false, "skip the time in which every app is idle")

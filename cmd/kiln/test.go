@@ -14,6 +14,7 @@ import (
 
 func testCommand() *cobra.Command {
 	var options testrun.Options
+	var folder string
 	heap := size.Bytes(run.DefaultHeap)
 	command := &cobra.Command{
 		Use:     "test [PATH...]",
@@ -33,11 +34,15 @@ func testCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if options.Native, err = buildNative(command, folder, options.Target); err != nil {
+				return err
+			}
 			options.Heap, options.Stdout, options.Stderr = int(heap), command.OutOrStdout(), command.ErrOrStderr()
 			return testrun.Run(command.Context(), files, options)
 		},
 	}
 	addHeapFlag(command, &heap)
+	addNativeFlag(command, &folder)
 	command.Flags().StringVar(&options.Target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().DurationVar(&options.Timeout, "timeout", time.Minute, "the real time that one file may take")
 	return command

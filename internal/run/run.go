@@ -40,6 +40,9 @@ type Options struct {
 	SimulatedClock bool
 	// Profile fills Stats.Profile, on the host. A run that fails or is cancelled has one too.
 	Profile bool
+	// Native, if not empty, is the engine that package native built for Target. It has no profiler
+	// and no file system.
+	Native string
 }
 
 // Uncaught is an exception that ended the program, or the reason that its image was refused.
@@ -86,7 +89,11 @@ func Apps(ctx context.Context, configs []apps.Config, options Options) (Stats, e
 	var err error
 	switch r.stats.Target {
 	case Host:
-		err = r.onHost(ctx)
+		if options.Native != "" {
+			err = r.onHosted(ctx)
+		} else {
+			err = r.onHost(ctx)
+		}
 	case RV32:
 		err = r.onRV32(ctx)
 	default:
@@ -171,14 +178,20 @@ func (r *runner) onHost(ctx context.Context) error {
 
 func (r *runner) onRV32(ctx context.Context) error {
 	// The first use compiles the firmware, which is no part of the run's time.
-	if _, err := rv32.Firmware(ctx); err != nil {
-		return err
+	if r.options.Native == "" {
+		if _, err := rv32.Firmware(ctx); err != nil {
+			return err
+		}
 	}
 	start := time.Now()
 	result, err := rv32.RunApps(ctx, r.configs, rv32.Options{
-		Stdout: r.options.Stdout, Stderr: r.options.Stderr, SimulatedClock: r.options.SimulatedClock,
+		Firmware: r.options.Native,
+		Stdout:   r.options.Stdout, Stderr: r.options.Stderr, SimulatedClock: r.options.SimulatedClock,
 		OnError: func(app string, thrown *rv32.Exception) { r.report(app, thrown.Text, thrown.OutOfMemory) },
 	})
+	if trap, ok := errors.AsType[*rv32.Trap](err); ok && r.options.Native != "" {
+		err = fmt.Errorf("%w\nThe fault may be in your native code. The firmware is %s", trap, r.options.Native)
+	}
 	stats := &r.stats
 	stats.Time, stats.Apps = time.Since(start), result.Apps
 	stats.Instructions, stats.FlashBytes, stats.CStackBytes = result.Instructions, result.FlashBytes, result.StackBytes

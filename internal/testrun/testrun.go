@@ -25,6 +25,8 @@ import (
 type Options struct {
 	Target string
 	Heap   int
+	// Native is as in run.Options.
+	Native string
 	// Timeout is the real time that one file may take.
 	Timeout        time.Duration
 	Stdout, Stderr io.Writer
@@ -57,7 +59,7 @@ func Find(paths []string) (files []string, err error) {
 
 // Run runs the files in turn, and returns an error unless every test passed.
 func Run(ctx context.Context, files []string, options Options) error {
-	if options.Target == run.RV32 {
+	if options.Target == run.RV32 && options.Native == "" {
 		// Compiling it is no part of a file's time.
 		if _, err := rv32.Firmware(ctx); err != nil {
 			return err
@@ -111,7 +113,7 @@ func (r *report) runFile(ctx context.Context, file string, options Options) erro
 	r.end = func() { stop(errEnded) }
 
 	_, err = run.Apps(ctx, []apps.Config{{Name: "test", Image: image, DataFolder: data}}, run.Options{
-		Target: options.Target, Heap: options.Heap, SimulatedClock: true, Stdout: r, Stderr: options.Stderr,
+		Target: options.Target, Native: options.Native, Heap: options.Heap, SimulatedClock: true, Stdout: r, Stderr: options.Stderr,
 	})
 	r.print("%s", r.partial)
 	_, threw := errors.AsType[*run.Uncaught](err)

@@ -117,6 +117,16 @@ func SmallFirmware(ctx context.Context) (string, error) {
 	return firmware, nil
 }
 
+// WithoutROM describes a firmware to which the caller adds a ROM, and the natives that it names.
+func WithoutROM() (cbuild.Program, error) {
+	program := firmwareProgram()
+	program.Variant = nil
+	program.Units = slices.DeleteFunc(program.Units, func(unit cbuild.Unit) bool {
+		return path.Dir(unit.Path) == "vendor-c/generated"
+	})
+	return program, CheckTools()
+}
+
 // withoutOptional is the firmware that Result.FlashBytes measures. It is linked and never run.
 func withoutOptional(rom string, macros ...string) *cbuild.Variant {
 	return &cbuild.Variant{Path: rom, Source: func() ([]byte, error) {
