@@ -21,26 +21,34 @@ import (
 
 const engine = "vendor-c"
 
+// generate gives all of the engine's generated files.
+func generate() (generated.Files, error) {
+	files, err := romgen.Standard(os.DirFS(engine))
+	if err != nil {
+		return nil, err
+	}
+	files[unicodegen.Path] = unicodegen.Header()
+	return files, nil
+}
+
 // Romgen generates the ROM from the C tables and the library.
 func Romgen() error {
-	files, err := romgen.Standard(os.DirFS(engine))
+	files, err := generate()
 	if err != nil {
 		return err
 	}
-	files[unicodegen.Path] = unicodegen.Header()
-	return generated.Files(files).Write(engine)
+	return files.Write(engine)
 }
 
 // Audit checks that the committed ROM and go.mod match their sources, and checks provenance/ and
 // divergences/. MQJS may name an mqjs binary and MQUICKJS_H an mquickjs.h, to compare with.
 func Audit(ctx context.Context) error {
-	files, err := romgen.Standard(os.DirFS(engine))
+	files, err := generate()
 	if err != nil {
 		return err
 	}
-	files[unicodegen.Path] = unicodegen.Header()
 	return errors.Join(
-		generated.Files(files).Check(engine, "go tool mage romgen"),
+		files.Check(engine, "go tool mage romgen"),
 		sh.RunV("go", "mod", "tidy", "-diff"),
 		selfaudit.Run(ctx, os.DirFS("."), selfaudit.Upstream{Binary: os.Getenv("MQJS"), Header: os.Getenv("MQUICKJS_H")}),
 	)

@@ -175,10 +175,8 @@ func (c *checker) name() string {
 		} else if r == '\\' && c.accept("u") {
 			r = c.unicodeEscape(true)
 		}
-		starts := r == '$' || r == '_' ||
-			unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) && !unicode.Is(unicode.Pattern_Syntax, r)
-		continues := r == 0x200c || r == 0x200d ||
-			unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
+		starts := r == '$' || r == '_' || IsIDStart(r)
+		continues := r == 0x200c || r == 0x200d || IsIDContinue(r)
 		if !starts && (len(name) == 0 || !continues) {
 			c.fail(start, "invalid group name")
 		}
@@ -383,4 +381,14 @@ func (c *checker) unicodeEscape(unicodeMode bool) rune {
 		c.index = after
 	}
 	return lead
+}
+
+// IsIDStart is Unicode's ID_Start. The engine's table for group names is generated from it.
+func IsIDStart(r rune) bool {
+	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) && !unicode.Is(unicode.Pattern_Syntax, r)
+}
+
+// IsIDContinue is Unicode's ID_Continue.
+func IsIDContinue(r rune) bool {
+	return IsIDStart(r) || unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
 }

@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"fmt"
 	"unicode"
+
+	"github.com/kiln/kiln/compiler/regexpsyntax"
 )
 
 // Path is where Header's result belongs, within vendor-c.
@@ -83,7 +85,7 @@ func writeIdentifierSpans(out *bytes.Buffer) {
 	var w bitWriter
 	start, current := 0, 0
 	for r := 0; r <= unicode.MaxRune; r++ {
-		if level := bit(isIDStart(rune(r))) + bit(isIDContinue(rune(r))); level != current {
+		if level := bit(regexpsyntax.IsIDStart(rune(r))) + bit(regexpsyntax.IsIDContinue(rune(r))); level != current {
 			w.number(r - start)
 			w.write((level-current+2)%3, 1)
 			start, current = r, level
@@ -91,14 +93,6 @@ func writeIdentifierSpans(out *bytes.Buffer) {
 	}
 	w.number(unicode.MaxRune + 1 - start)
 	w.writeTo(out, "identifier_spans")
-}
-
-func isIDStart(r rune) bool {
-	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_ID_Start) && !unicode.Is(unicode.Pattern_Syntax, r)
-}
-
-func isIDContinue(r rune) bool {
-	return isIDStart(r) || unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc, unicode.Other_ID_Continue)
 }
 
 // require stops on data that a table's format cannot hold, as a later Unicode might bring.

@@ -144,16 +144,6 @@ void JS_GetMemoryUsage(JSContext *ctx, JSMemoryUsage *usage) {
 
 /* ---- Plain cells ---- */
 
-/* A cell of `count` items, the words after its header left for the caller. */
-static JSValue new_counted(JSContext *ctx, uint8_t kind, uint32_t count, uint32_t bytes) {
-    if (count > KN_MAX_COUNT)
-        return JS_ThrowOutOfMemory(ctx);
-    JSValue cell = kn_allocate(ctx, bytes);
-    if (!JS_IsException(cell))
-        KN_CELL(KnValues, cell)->header = KN_HEADER(kind, count);
-    return cell;
-}
-
 static void fill_with_holes(JSValue *item, const JSValue *end) {
     while (item < end)
         *item++ = KN_HOLE;
@@ -181,14 +171,10 @@ JSValue kn_resize_values(JSContext *ctx, JSValue values, uint32_t count) {
 
 JSValue kn_new_bytes(JSContext *ctx, uint32_t size) {
     uint32_t words = size / 4 + (size % 4 != 0);
-    return new_counted(ctx, KN_BYTES, words, sizeof(KnBytes) + words * 4);
-}
-
-JSValue kn_new_weak_pairs(JSContext *ctx, uint32_t count) {
-    JSValue pairs = new_counted(ctx, KN_WEAK_PAIRS, count, sizeof(KnWeakPairs) + count * 8);
-    if (!JS_IsException(pairs)) {
-        JSValue *items = KN_CELL(KnWeakPairs, pairs)->items;
-        fill_with_holes(items, items + count * 2);
-    }
-    return pairs;
+    if (words > KN_MAX_COUNT)
+        return JS_ThrowOutOfMemory(ctx);
+    JSValue cell = kn_allocate(ctx, sizeof(KnBytes) + words * 4);
+    if (!JS_IsException(cell))
+        KN_CELL(KnBytes, cell)->header = KN_HEADER(KN_BYTES, words);
+    return cell;
 }

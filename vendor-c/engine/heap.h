@@ -53,8 +53,6 @@ JSValue kn_new_values(JSContext *ctx, uint32_t count);
 JSValue kn_resize_values(JSContext *ctx, JSValue values, uint32_t count);
 /* At least `size` bytes, not cleared. */
 JSValue kn_new_bytes(JSContext *ctx, uint32_t size);
-/* `count` pairs, all KN_HOLE. */
-JSValue kn_new_weak_pairs(JSContext *ctx, uint32_t count);
 
 /* In bytes. Just after a collection, the heap's cells follow each other without gaps. */
 uint32_t kn_cell_size(const JSContext *ctx, JSValue cell);

@@ -74,8 +74,6 @@ JSValue kn_throw_naming(JSContext *ctx, int class_id, const char *message, JSVal
 /* An error with the current stack as its trace, and no message. `prototype` is as for
  * kn_new_instance. Constructors that are running for it are left out of the trace. */
 JSValue kn_new_error(JSContext *ctx, int class_id, JSValue prototype);
-/* The current stack, as an opaque value. */
-JSValue kn_capture_trace(JSContext *ctx);
 /* A line "\n    at name (file:line:column)" for each frame of a trace. */
 JSValue kn_format_trace(JSContext *ctx, JSValue trace);
 

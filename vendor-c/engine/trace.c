@@ -32,11 +32,6 @@ JSValue kn_new_trace(JSContext *ctx, const KnAddress *positions, uint32_t count)
     return trace;
 }
 
-JSValue kn_capture_trace(JSContext *ctx) {
-    KnAddress positions[KN_TRACE_DEPTH];
-    return kn_new_trace(ctx, positions, kn_record_trace(ctx, positions, KN_TRACE_DEPTH, false));
-}
-
 /* ---- Positions ---- */
 
 typedef struct {
