@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,11 +30,15 @@ func captures(pattern, text string) (names []string) {
 }
 
 func TestTypingsMatchROM(t *testing.T) {
-	data, err := os.ReadFile("../types/kiln.d.ts")
-	if err != nil {
-		t.Fatal(err)
+	var typings string
+	files, _ := filepath.Glob("../types/*.d.ts") // The pattern is well formed.
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		typings += string(data)
 	}
-	typings := string(data)
 	check := func(what string, declared, present []string) {
 		declared = slices.DeleteFunc(declared, func(name string) bool { return name == "constructor" })
 		slices.Sort(declared)

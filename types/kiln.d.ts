@@ -1,5 +1,10 @@
 // What Kiln has beyond ES2023. TestTypingsMatchROM compares the names here with the ROM's.
 
+/// <reference path="http.d.ts" />
+/// <reference path="io.d.ts" />
+/// <reference path="network.d.ts" />
+/// <reference path="storage.d.ts" />
+
 interface ImportMeta {
   readonly env: Readonly<Record<string, string | undefined>>;
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/kiln/kiln/internal/program"
 )
 
+func init() { verbs = append(verbs, buildCommand()) }
+
 func buildCommand() *cobra.Command {
 	var (
 		compile compiler.Options

@@ -15,6 +15,8 @@ import (
 // forkFlags are those that all of fork's verbs share.
 type forkFlags struct{ root, tree string }
 
+func init() { verbs = append(verbs, forkCommand()) }
+
 func forkCommand() *cobra.Command {
 	var f forkFlags
 	command := &cobra.Command{

@@ -7,6 +7,8 @@ import (
 	"github.com/kiln/kiln/internal/program"
 )
 
+func init() { verbs = append(verbs, inspectCommand()) }
+
 func inspectCommand() *cobra.Command {
 	var (
 		compile   compiler.Options

@@ -25,6 +25,9 @@ type failure struct{ error }
 // usageError is for a verb to report wrong usage that cobra cannot see.
 type usageError struct{ error }
 
+// verbs has a command from each of the other files.
+var verbs []*cobra.Command
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "kiln",
@@ -34,7 +37,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("kiln {{.Version}}\n")
-	root.AddCommand(buildCommand(), forkCommand(), inspectCommand(), profileCommand(), romgenCommand(), runCommand(), testCommand(), versionCommand())
+	root.AddCommand(verbs...)
 	markFailures(root)
 	return root
 }

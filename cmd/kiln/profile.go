@@ -14,6 +14,8 @@ import (
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
 
+func init() { verbs = append(verbs, profileCommand()) }
+
 func profileCommand() *cobra.Command {
 	var (
 		compile compiler.Options

@@ -20,6 +20,8 @@ type romgenFlags struct {
 	wide                     bool
 }
 
+func init() { verbs = append(verbs, romgenCommand()) }
+
 func romgenCommand() *cobra.Command {
 	var f romgenFlags
 	command := &cobra.Command{

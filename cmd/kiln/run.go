@@ -15,6 +15,8 @@ import (
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
 
+func init() { verbs = append(verbs, runCommand()) }
+
 func runCommand() *cobra.Command {
 	var (
 		compile   compiler.Options

@@ -12,6 +12,8 @@ import (
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
 
+func init() { verbs = append(verbs, testCommand()) }
+
 func testCommand() *cobra.Command {
 	var options testrun.Options
 	var folder string

@@ -9,6 +9,8 @@ import (
 	"github.com/kiln/kiln/compiler/isa"
 )
 
+func init() { verbs = append(verbs, versionCommand()) }
+
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",

@@ -61,6 +61,11 @@ typedef struct {
     int32_t (*rename)(void *host, const char *root, const char *path, const char *new_path);
 } KilnFileSystem;
 
+/* Each of these has a header of its own: kiln_io.h, kiln_network.h and kiln_storage.h. */
+typedef struct KilnIo KilnIo;
+typedef struct KilnNetwork KilnNetwork;
+typedef struct KilnStorage KilnStorage;
+
 typedef struct {
     /* Microseconds on a clock that never goes back. */
     int64_t (*monotonic_us)(void *host);
@@ -93,6 +98,9 @@ typedef struct {
     void (*device_id)(void *host, uint8_t id[6]);
     void (*figures)(void *host, KilnFigures *figures);
     const KilnFileSystem *files;
+    const KilnStorage *storage;
+    const KilnIo *io;
+    const KilnNetwork *network;
 } KilnPlatform;
 
 #ifdef __cplusplus

@@ -1,0 +1,1 @@
+// fetch and the HTTP server.

@@ -1,0 +1,1 @@
+// Wi-Fi, time, sockets and MQTT.
