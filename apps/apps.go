@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -105,6 +106,24 @@ func (c Config) Check() error {
 		}
 	}
 	return vendorc.CheckHeapSize(c.Heap)
+}
+
+// SetPriority parses a priority.
+func (c *Config) SetPriority(text string) (err error) {
+	if c.Priority, err = strconv.Atoi(text); err != nil || c.Priority < 1 || c.Priority > MaxPriority {
+		return fmt.Errorf("a priority is from 1 to %d, not %q", MaxPriority, text)
+	}
+	return nil
+}
+
+// Allow adds a right by its name.
+func (c *Config) Allow(name string) error {
+	right, known := map[string]Rights{"device": RightDevice, "apps": RightApps}[name]
+	if !known {
+		return fmt.Errorf("the rights are device and apps, not %q", name)
+	}
+	c.Rights |= right
+	return nil
 }
 
 // MailboxSize is Mailbox or its default.

@@ -41,7 +41,7 @@ func (f *appFlags) configure(files []string, heap int) ([]apps.Config, error) {
 		name   string
 		values []string
 		apply  func(config *apps.Config, setting string) error
-	}{{"env", f.env, setEnv}, {"priority", f.priority, setPriority}, {"allow", f.allow, setRight}} {
+	}{{"env", f.env, setEnv}, {"priority", f.priority, (*apps.Config).SetPriority}, {"allow", f.allow, (*apps.Config).Allow}} {
 		for _, value := range flag.values {
 			if err := applyToApps(configs, value, flag.apply); err != nil {
 				return nil, fmt.Errorf("--%s %s: %w", flag.name, value, err)
@@ -78,21 +78,5 @@ func setEnv(config *apps.Config, setting string) error {
 		return fmt.Errorf("%q is not NAME=VALUE", setting)
 	}
 	config.Env[name] = value
-	return nil
-}
-
-func setPriority(config *apps.Config, setting string) (err error) {
-	if config.Priority, err = strconv.Atoi(setting); err != nil || config.Priority < 1 || config.Priority > apps.MaxPriority {
-		return fmt.Errorf("a priority is from 1 to %d, not %q", apps.MaxPriority, setting)
-	}
-	return nil
-}
-
-func setRight(config *apps.Config, setting string) error {
-	right, known := map[string]apps.Rights{"device": apps.RightDevice, "apps": apps.RightApps}[setting]
-	if !known {
-		return fmt.Errorf("the rights are device and apps, not %q", setting)
-	}
-	config.Rights |= right
 	return nil
 }
