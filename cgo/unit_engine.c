@@ -22,6 +22,8 @@
 #include "../vendor-c/engine/iteration.c"
 #include "../vendor-c/engine/keyed.c"
 #include "../vendor-c/engine/keys.c"
+#include "../vendor-c/engine/linked.c"
+#include "../vendor-c/engine/linker.c"
 #include "../vendor-c/engine/liveness.c"
 #include "../vendor-c/engine/loader.c"
 #include "../vendor-c/engine/object.c"

@@ -3,6 +3,7 @@ package romgen
 import (
 	"bytes"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,13 +159,15 @@ const JSSTDLibraryDef %[1]s = {
     .declared_native_count = %[5]d,
     .declared_native_names = %[1]s_declared_native_names,
     .static_count = %[6]d,
+    .checksum = %#08[7]xu,
 };
 
 #undef KN_R
 #undef KN_F
 #undef KN_N
 #undef KN_CLASS_COUNT
-`, name, len(r.contents), len(r.atomMarks)-1, strings.Join(c.words(r.functionShapes), ", "), len(r.declared), r.library.Image.Statics)
+`, name, len(r.contents), len(r.atomMarks)-1, strings.Join(c.words(r.functionShapes), ", "), len(r.declared), r.library.Image.Statics,
+		crc32.Update(uint32(r.library.Image.Statics), crc32.IEEETable, c.Bytes()))
 	if name != StandardName {
 		c.printf(`
 /* The runtime's default library, unless the standard ROM is linked too. */

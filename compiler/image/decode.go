@@ -118,7 +118,7 @@ func (in *reader) image() *Image {
 	strings := in.count(in.fixed(4), "strings")
 	constants := in.count(in.fixed(4), "constants")
 	functions := in.count(in.fixed(4), "functions")
-	statics, cellBytes := in.fixed(4), in.fixed(4)
+	statics, cellBytes, sites := in.fixed(4), in.fixed(4), in.fixed(4)
 	if constants < strings || statics > math.MaxInt32 {
 		in.fail("the header's counts are impossible")
 	}
@@ -134,6 +134,9 @@ func (in *reader) image() *Image {
 	}
 	for in.err == nil && len(img.Functions) < functions {
 		img.Functions = append(img.Functions, in.function())
+	}
+	if uint64(in.offset) != sites {
+		in.fail("the header puts the sites at byte %d", sites)
 	}
 	for range in.count(in.uvarint(math.MaxInt32), "sites") {
 		img.Sites = append(img.Sites, Site{

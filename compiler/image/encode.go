@@ -13,7 +13,7 @@ const (
 	// Magic is how an image starts.
 	Magic = "KILN"
 	// HeaderSize is the size of an image's header.
-	HeaderSize = 36
+	HeaderSize = 40
 	// FunctionHeaderSize is the size of the fixed fields before a function's code.
 	FunctionHeaderSize = 13
 	// MaxCodeSize is the most bytes of code that one function has.
@@ -87,6 +87,7 @@ func (img *Image) encode() ([]byte, Sizes, error) {
 	}
 	sizes.Functions -= sizes.Code
 
+	sites := len(out)
 	out = appendUvarints(out, len(img.Sites))
 	for _, site := range img.Sites {
 		out = appendUvarints(out, site.Name, site.File, site.Line, site.Column, site.Parent)
@@ -96,7 +97,7 @@ func (img *Image) encode() ([]byte, Sizes, error) {
 	copy(out, Magic)
 	for index, field := range []int{
 		isa.Version, len(out), 0, len(img.Strings), len(img.Strings) + len(img.Constants),
-		len(img.Functions), img.Statics, img.cellBytes(),
+		len(img.Functions), img.Statics, img.cellBytes(), sites,
 	} {
 		binary.LittleEndian.PutUint32(out[len(Magic)+4*index:], uint32(field))
 	}

@@ -53,6 +53,7 @@ _Noreturn void driver_fail(const char *format, ...) __attribute__((format(printf
 
 /* These return the exit status. */
 int check_api(const Settings *settings, Image first, Image second);
+int check_linking(const Settings *settings, Image image);
 int check_runtime(const Settings *settings, Image image, uint32_t cycles);
 int fail_each_allocation(const Settings *settings, Image image);
 int run_mutations(const Settings *settings, Image image, uint32_t first, uint32_t count);

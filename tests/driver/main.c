@@ -16,6 +16,7 @@ static const char usage[] =
     "  --fail-each   rerun with each allocation failing in turn (needs -DKILN_STRESS)\n"
     "  --mutate N    run N damaged copies of the image, printing each one's number first\n"
     "  --first N     the number of the first damaged copy\n"
+    "  --check-linking  link into a stand-in for flash, and run from there\n"
     "  --check-runtime N  test the runtime's C API with runtime.js's image, in N cycles\n"
     "  --check-api SECOND.kbc  test the C API with api_first.js's image and api_second.js's";
 
@@ -73,7 +74,7 @@ static int run_once(const Settings *settings, Image image, bool stats) {
 
 int main(int argc, char **argv) {
     Settings settings = {.heap_size = 64 << 20};
-    bool stats = false, fail_each = false;
+    bool stats = false, fail_each = false, linking = false;
     uint32_t mutations = 0, first_mutation = 0, cycles = 0;
     const char *path = NULL, *second_path = NULL;
     for (int i = 1; i < argc; i++) {
@@ -90,6 +91,8 @@ int main(int argc, char **argv) {
             first_mutation = parse_size(word, argv[++i]);
         else if (!strcmp(word, "--check-api") && i + 1 < argc)
             second_path = argv[++i];
+        else if (!strcmp(word, "--check-linking"))
+            linking = true;
         else if (!strcmp(word, "--stress"))
             settings.stress = true;
         else if (!strcmp(word, "--stats"))
@@ -115,6 +118,8 @@ int main(int argc, char **argv) {
     int status;
     if (second_path)
         status = check_api(&settings, image, second);
+    else if (linking)
+        status = check_linking(&settings, image);
     else if (cycles)
         status = check_runtime(&settings, image, cycles);
     else if (fail_each)

@@ -7,11 +7,16 @@ _Static_assert(sizeof(JSContext) <= KN_STATICS_OFFSET, "KN_CONTEXT_BYTES is too 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "images and ROM are little-endian");
 
 #if KN_SEGMENTED
+/* The largest buffer ends below this, so the address of an image does not depend on the buffer,
+ * and link data serves any context. */
+#define FIRST_OUTSIDE_SEGMENT ((JS_MAX_HEAP_SIZE >> KN_SEGMENT_SHIFT) + 4)
+
 /* A segment is an aligned window of the host's address space, so neighbours share one. */
 KnAddress kn_map_memory(JSContext *ctx, const void *start, size_t size) {
     uintptr_t first = (uintptr_t)start >> KN_SEGMENT_SHIFT;
     uintptr_t count = (((uintptr_t)start + size) >> KN_SEGMENT_SHIFT) - first + 1;
-    for (uint32_t segment = 1; segment + count <= KN_SEGMENT_COUNT; segment++) {
+    for (uint32_t segment = start == ctx ? 1 : FIRST_OUTSIDE_SEGMENT;
+         segment + count <= KN_SEGMENT_COUNT; segment++) {
         uintptr_t bias = (first - segment) << KN_SEGMENT_SHIFT;
         uint32_t end = segment;
         while (end < segment + count && (end >= ctx->segment_count || ctx->segments[end] == bias))
@@ -29,6 +34,7 @@ static KnAddress map_buffer(JSContext *ctx, size_t size) {
     ctx->segments[0] = (uintptr_t)ctx->rom->words;
     ctx->segment_count = 1;
     KnAddress buffer = kn_map_memory(ctx, ctx, size);
+    ctx->segment_count = FIRST_OUTSIDE_SEGMENT;
     ctx->heap_bias = (uintptr_t)ctx - buffer;
     return buffer;
 }

@@ -11,6 +11,10 @@ typedef struct KN_ALIASED {
     KnAddress image, sites, image_end;
     uint32_t first_static, static_count;
     uint32_t string_count, constant_count, function_count;
+    /* With the addresses above, what the link data was derived from: a sum of the checksums of the
+     * ROM and of the images up to this one. */
+    uint32_t basis;
+    KnAddress rom_address;
     JSValue constants[];
 } KnLink;
 
@@ -29,6 +33,9 @@ KN_INLINE const KnCode *kn_link_functions(const KnLink *link) {
 
 /* The image in which an address lies, or NULL. */
 const KnLink *kn_link_at(const JSContext *ctx, KnAddress address);
+
+/* CRC-32 (IEEE). Start with 0, and pass the result on for more bytes. */
+uint32_t kn_crc32(uint32_t crc, const void *bytes, size_t size);
 
 /* Reading past `end` gives zeros and sets `failed`. */
 typedef struct {
@@ -72,7 +79,7 @@ const uint8_t *kn_step_instruction(const uint8_t *instruction, int32_t *jump);
 /* ---- verifier.c ---- */
 
 /* Returns NULL, or what is wrong with a function whose constants are linked. It overwrites the
- * look-up cache. */
+ * look-up cache and the free heap. */
 const char *kn_verify_function(JSContext *ctx, const KnLink *link, const KnCode *code);
 
 #endif

@@ -87,6 +87,8 @@ struct JSSTDLibraryDef {
     uint32_t declared_native_count;
     const JSValue *declared_native_names;
     uint32_t static_count;
+    /* Differs between ROMs, so that link data is not used with another. */
+    uint32_t checksum;
 };
 
 #endif

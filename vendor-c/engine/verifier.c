@@ -195,11 +195,18 @@ const char *kn_verify_function(JSContext *ctx, const KnLink *link, const KnCode 
     if (!check_frame(header, verifier.registers))
         return "a function's frame is impossible";
     const char *problem = check_instructions(&verifier);
-    /* The look-up cache serves as the bitmap; a function too long for it takes several rounds. */
-    uint32_t capacity = (ctx->cache_mask + sizeof(KnCacheEntry)) * 8;
+    /* The free heap or the look-up cache serves as the bitmap, so that verifying takes no RAM of
+     * its own. A function too long for it takes several rounds. */
+    uint8_t *bits = (uint8_t *)ctx->cache;
+    uint32_t bytes = ctx->cache_mask + sizeof(KnCacheEntry);
+    if (ctx->heap_limit - ctx->heap_top > bytes) {
+        bits = kn_heap_pointer(ctx, ctx->heap_top);
+        bytes = ctx->heap_limit - ctx->heap_top;
+    }
+    uint32_t capacity = bytes < verifier.size ? bytes * 8 : verifier.size;
     for (uint32_t first = 0; !problem && first < verifier.size; first += capacity) {
         uint32_t count = verifier.size - first < capacity ? verifier.size - first : capacity;
-        if (!check_targets(&verifier, &(Boundaries){(uint8_t *)ctx->cache, first, count}))
+        if (!check_targets(&verifier, &(Boundaries){bits, first, count}))
             problem = "a jump or a handler has a wrong target";
     }
     return problem;

@@ -2463,6 +2463,7 @@ const JSSTDLibraryDef js_stdlib = {
     .declared_native_count = 1,
     .declared_native_names = js_stdlib_declared_native_names,
     .static_count = 7,
+    .checksum = 0x2a8ca966u,
 };
 
 #undef KN_R

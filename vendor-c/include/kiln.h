@@ -312,7 +312,8 @@ static inline void JS_PrintValueF(JSContext *ctx, JSValue val, int flags) {
 /* ---- Images ---- */
 
 JS_BOOL JS_IsBytecode(const uint8_t *buf, size_t buf_len);
-/* The size of the link data that loading derives from an image; 0 if its header is bad. */
+/* The size of the link data that loading derives from an image, a multiple of 16; 0 if its header
+ * is bad. */
 size_t JS_LinkDataSize(const uint8_t *buf, size_t buf_len);
 /* Verifies and links an image, and returns its main function, for JS_Run. The image runs where it
  * lies and is never written. Link data goes to link_data, which is only read after this call, or
@@ -320,6 +321,22 @@ size_t JS_LinkDataSize(const uint8_t *buf, size_t buf_len);
 JSValue JS_LoadImage(JSContext *ctx, const uint8_t *buf, size_t buf_len, void *link_data);
 /* JS_LoadImage with the length that the image states, and link data in the context's buffer. */
 JSValue JS_LoadBytecode(JSContext *ctx, const uint8_t *buf);
+
+/* Link data in flash. It is derived once, and then serves each context that has the same ROM and
+ * the same images loaded, while the image and the link data keep their addresses. */
+
+/* Gets each byte once and in order, at most 256 at a time; offset and size are multiples of 16.
+ * On return the bytes can be read at their address. Returns 0 if it failed. */
+typedef JS_BOOL JSLinkWriter(void *opaque, size_t offset, const void *bytes, size_t size);
+/* Verifies an image and writes its link data, in RAM that does not grow with the image. It loads
+ * nothing. Returns undefined or JS_EXCEPTION. Link data that was cut short is never accepted. */
+JSValue JS_LinkImage(JSContext *ctx, const uint8_t *buf, size_t buf_len, const void *link_data,
+                     JSLinkWriter *write, void *opaque);
+/* Whether the link data fits, and is undamaged. It reads only the header of the image. */
+JS_BOOL JS_IsLinked(JSContext *ctx, const uint8_t *buf, size_t buf_len, const void *link_data);
+/* JS_LoadImage with link data that exists. It throws unless that fits, but does not read it all. */
+JSValue JS_LoadLinkedImage(JSContext *ctx, const uint8_t *buf, size_t buf_len,
+                           const void *link_data);
 
 /* ---- Running ---- */
 
