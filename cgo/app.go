@@ -87,6 +87,7 @@ func (a *App) allocate() (C.KilnAppOptions, error) {
 		sleep_ms:     C.uint32_t(options.Sleep.Milliseconds()),
 		on_failure:   C.uint8_t(options.OnFailure),
 		priority:     C.uint8_t(options.Priority),
+		retained:     (*C.KilnRetained)(a.own(C.calloc(1, C.sizeof_KilnRetained))),
 		rights:       C.uint8_t(options.Rights),
 	}
 	if options.DataFolder != "" {

@@ -70,7 +70,6 @@ static void host_figures(void *host __attribute__((unused)), KilnFigures *figure
 }
 
 extern const KilnFileSystem kiln_host_files;
-extern const KilnStorage kiln_host_storage __attribute__((weak));
 extern const KilnIo kiln_host_io __attribute__((weak));
 extern const KilnNetwork kiln_host_network __attribute__((weak));
 
@@ -87,7 +86,6 @@ static const KilnPlatform host_platform = {
     .device_id = host_device_id,
     .figures = host_figures,
     .files = &kiln_host_files,
-    .storage = &kiln_host_storage,
     .io = &kiln_host_io,
     .network = &kiln_host_network,
 };

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "kiln_storage.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -29,42 +31,9 @@ typedef struct {
     uint64_t total_storage, used_storage;
 } KilnFigures;
 
-/* A file operation gives a count, or one of these. */
-typedef enum {
-    KILN_FILE_NOT_FOUND = -1,
-    KILN_FILE_EXISTS = -2,
-    KILN_FILE_WRONG_KIND = -3,
-    KILN_FILE_NOT_EMPTY = -4,
-    KILN_FILE_NO_SPACE = -5,
-    KILN_FILE_DENIED = -6,
-    KILN_FILE_FAILED = -7,
-} KilnFileError;
-
-typedef struct {
-    uint32_t size;
-    bool is_folder;
-} KilnFileInfo;
-
-typedef void KilnFileVisitor(void *visit, const char *name, KilnFileInfo info);
-
-/* `root` is an app's data folder, and `path` is relative to it, with no "." or ".." in it. No link
- * may be followed out of the root. */
-typedef struct {
-    int32_t (*stat)(void *host, const char *root, const char *path, KilnFileInfo *info);
-    int32_t (*read)(void *host, const char *root, const char *path, void *bytes, uint32_t size);
-    int32_t (*write)(void *host, const char *root, const char *path, const void *bytes,
-                     uint32_t size, bool append);
-    int32_t (*list)(void *host, const char *root, const char *path, KilnFileVisitor *visitor,
-                    void *visit);
-    int32_t (*make_folder)(void *host, const char *root, const char *path);
-    int32_t (*remove)(void *host, const char *root, const char *path);
-    int32_t (*rename)(void *host, const char *root, const char *path, const char *new_path);
-} KilnFileSystem;
-
-/* Each of these has a header of its own: kiln_io.h, kiln_network.h and kiln_storage.h. */
+/* Each of these has a header of its own: kiln_io.h and kiln_network.h. */
 typedef struct KilnIo KilnIo;
 typedef struct KilnNetwork KilnNetwork;
-typedef struct KilnStorage KilnStorage;
 
 typedef struct {
     /* Microseconds on a clock that never goes back. */
@@ -98,7 +67,8 @@ typedef struct {
     void (*device_id)(void *host, uint8_t id[6]);
     void (*figures)(void *host, KilnFigures *figures);
     const KilnFileSystem *files;
-    const KilnStorage *storage;
+    /* Where kiln:kv keeps its values, if not among the files. It needs no folders. */
+    const KilnFileSystem *values;
     const KilnIo *io;
     const KilnNetwork *network;
 } KilnPlatform;

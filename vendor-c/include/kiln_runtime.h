@@ -45,6 +45,11 @@ typedef struct {
     void (*on_event)(KilnApp *app, KilnEvent event);
     /* Receives what an app left uncaught, in place of the platform's log. */
     void (*on_error)(KilnApp *app, JSValue error);
+    /* Receives an app's output, in place of the platform's write. */
+    void (*on_output)(KilnApp *app, KilnStream stream, const void *bytes, size_t size);
+    /* In place of the platform's restart, for a negative time, and deep_sleep. It returns, and then
+     * every app is ended. */
+    void (*on_reset)(KilnApp *app, int64_t sleep_us);
     /* Gives the exports of a virtual module, which is one that the ROM lacks, or undefined. It is
      * asked once in each run of an app. */
     JSValue (*import)(KilnApp *app, JSValue specifier);
@@ -73,6 +78,11 @@ typedef struct {
     const uint8_t *image;
     size_t image_size;
     void *link_data;
+    /* The link data has been derived already, as for JS_LoadLinkedImage. */
+    bool linked;
+    /* For a REPL: the main module's exports stay alive, and an uncaught error other than a full
+     * heap is only reported. */
+    bool keeps_exports, survives_errors;
     /* As for JS_NewContext. The default library is js_stdlib. */
     void *heap;
     size_t heap_size;
@@ -85,6 +95,8 @@ typedef struct {
     /* For kiln:fs: the root that the platform's file system is given, and limits in bytes. */
     const char *data_folder;
     uint32_t quota, read_limit;
+    /* For kiln:retained. */
+    KilnRetained *retained;
     /* The time from a failure to its action: 1,000. Each restart in a row doubles it, six times at
      * most. */
     uint32_t grace_ms;
@@ -142,9 +154,14 @@ struct KilnRuntime {
     KilnApp *apps;
     /* The app whose code is running, if any. */
     KilnApp *current;
+    /* Modules write these two. While the count is not 0, a simulated clock keeps pace with the real
+     * one instead of jumping: it counts what waits for the world outside, such as open sockets. */
+    uint16_t clock_holds;
+    /* It is added to the date. */
+    int64_t date_offset;
 
     /* Private. */
-    int64_t origin, simulated_now, simulated_date, turn;
+    int64_t origin, simulated_now, stepped, turn;
     const char *reset_reason;
     volatile bool woken, stopping;
     bool destroying;
@@ -156,6 +173,9 @@ void kiln_create(KilnRuntime *runtime, const KilnOptions *options);
 /* Gives the app a context; it is loaded and run by later steps. Returns false if the heap or the
  * priority is out of range. */
 bool kiln_add_app(KilnRuntime *runtime, KilnApp *app, const KilnAppOptions *options);
+/* Stops the app and forgets it, with the messages that it has sent. It must not be called within a
+ * step. */
+void kiln_remove_app(KilnApp *app);
 
 #define KILN_DONE (-1)
 

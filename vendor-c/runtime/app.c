@@ -8,9 +8,12 @@
 
 /* ---- The engine's hooks ---- */
 
-static void write_stream(const KilnApp *app, KilnStream stream, const void *bytes, size_t size) {
+static void write_stream(KilnApp *app, KilnStream stream, const void *bytes, size_t size) {
     const KilnOptions *options = &app->runtime->options;
-    options->platform->write(options->host, stream, bytes, size);
+    if (options->on_output)
+        options->on_output(app, stream, bytes, size);
+    else
+        options->platform->write(options->host, stream, bytes, size);
 }
 
 static void write_app_output(void *app, const void *bytes, size_t size) {
@@ -140,11 +143,14 @@ void kiln_restart_app(KilnApp *app) {
 
 /* ---- Failing ---- */
 
-void kn_reset_device(KilnRuntime *runtime, int64_t sleep_us) {
+void kn_reset_device(KilnApp *cause, int64_t sleep_us) {
+    KilnRuntime *runtime = cause->runtime;
     const KilnPlatform *platform = runtime->options.platform;
-    if (sleep_us < 0 && platform->restart)
+    if (runtime->options.on_reset)
+        runtime->options.on_reset(cause, sleep_us);
+    else if (sleep_us < 0 && platform->restart)
         platform->restart(runtime->options.host);
-    if (sleep_us >= 0 && platform->deep_sleep)
+    else if (sleep_us >= 0 && platform->deep_sleep)
         platform->deep_sleep(runtime->options.host, sleep_us);
     runtime->reset_reason = sleep_us < 0 ? "software" : "deep-sleep";
     int64_t due = sleep_us < 0 ? 0 : kiln_now(runtime) + sleep_us;
@@ -157,9 +163,9 @@ void kn_revive_app(KilnApp *app) {
     if (app->state == KILN_STARTING || options->on_failure == KILN_FAILURE_RESTARTS_APP)
         start_app(app);
     else if (options->on_failure == KILN_FAILURE_RESTARTS_DEVICE)
-        kn_reset_device(app->runtime, -1);
+        kn_reset_device(app, -1);
     else
-        kn_reset_device(app->runtime, (options->sleep_ms ? options->sleep_ms : 60000) * 1000LL);
+        kn_reset_device(app, (options->sleep_ms ? options->sleep_ms : 60000) * 1000LL);
 }
 
 static void report_failure(KilnApp *app, JSValue error) {
@@ -224,6 +230,8 @@ static JSValue run_phase(KilnApp *app, uint32_t budget) {
     const KilnAppOptions *options = &app->options;
     if (ctx->suspended)
         return JS_Resume(ctx, budget);
+    if (app->phase == KN_PHASE_LOAD && options->linked)
+        return JS_LoadLinkedImage(ctx, options->image, options->image_size, options->link_data);
     if (app->phase == KN_PHASE_LOAD)
         return JS_LoadImage(ctx, options->image, options->image_size, options->link_data);
     if (app->phase != KN_PHASE_MAIN)
@@ -241,7 +249,9 @@ static bool complete_phase(KilnApp *app, JSValue result) {
         return true;
     case KN_PHASE_MAIN:
         /* A module that awaits gives a promise. If it is rejected, the jobs throw its reason. */
-        app->result.val = kn_class_of(ctx, result) == JS_CLASS_PROMISE ? result : JS_UNDEFINED;
+        app->result.val = app->options.keeps_exports || kn_class_of(ctx, result) == JS_CLASS_PROMISE
+                              ? result
+                              : JS_UNDEFINED;
         return true;
     }
     if (app->signalled || app->awaited || kn_expects_event(app))
@@ -259,8 +269,13 @@ bool kn_run_slice(KilnApp *app, uint32_t budget) {
     app->runtime->current = app;
     JSValue result = run_phase(app, budget);
     if (!has_ended(app) && result != JS_SUSPENDED &&
-        (JS_IsException(result) || !complete_phase(app, result)))
-        kiln_fail_app(app, JS_GetException(app->ctx));
+        (JS_IsException(result) || !complete_phase(app, result))) {
+        JSValue error = JS_GetException(app->ctx);
+        if (app->options.survives_errors && !JS_IsOutOfMemory(app->ctx, error))
+            report_failure(app, error);
+        else
+            kiln_fail_app(app, error);
+    }
     app->runtime->current = NULL;
     app->busy = false;
     release_if_ended(app);

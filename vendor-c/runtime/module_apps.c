@@ -122,3 +122,35 @@ KN_NATIVE(js_take_message) {
     memmove(mailbox, text + envelope.size, app->mail_bytes);
     return *message;
 }
+
+/* A sender is an index, which changes when an app before it goes. */
+static void renumber_senders(KilnApp *app, uint32_t gone) {
+    uint8_t *mailbox = app->options.mailbox;
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at < app->mail_bytes;) {
+        KnEnvelope envelope;
+        memcpy(&envelope, mailbox + at, sizeof envelope);
+        uint32_t size = sizeof envelope + envelope.size;
+        if (envelope.sender != gone) {
+            envelope.sender -= envelope.sender > gone;
+            memmove(mailbox + kept, mailbox + at, size);
+            memcpy(mailbox + kept, &envelope, sizeof envelope);
+            kept += size;
+        }
+        at += size;
+    }
+    app->mail_bytes = kept;
+}
+
+void kiln_remove_app(KilnApp *app) {
+    kiln_stop_app(app);
+    uint32_t index = 0;
+    KilnApp **place = &app->runtime->apps;
+    for (; *place != app; place = &(*place)->next)
+        index++;
+    *place = app->next;
+    for (KilnApp *other = app->runtime->apps; other; other = other->next) {
+        if (other->ctx)
+            renumber_senders(other, index);
+    }
+}

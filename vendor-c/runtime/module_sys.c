@@ -72,7 +72,7 @@ KN_NATIVE_MAGIC(js_sys_reset) {
                              app->options.name);
     if (!kn_float_at_most(0, duration) || !kn_float_at_most(duration, UINT32_MAX))
         return JS_ThrowRangeError(ctx, "a sleep takes 0 to 4294967295 milliseconds");
-    kn_reset_device(app->runtime, magic ? (uint32_t)kn_wrap_int32(duration) * 1000LL : -1);
+    kn_reset_device(app, magic ? (uint32_t)kn_wrap_int32(duration) * 1000LL : -1);
     return kn_throw_fault(ctx, KN_INTERRUPTED);
 }
 

@@ -44,7 +44,7 @@ void kn_end_app(KilnApp *app, KilnState state, int64_t due);
 void kn_revive_app(KilnApp *app);
 /* Restarts the device, after a deep sleep unless the time is negative. It returns only where the
  * platform cannot: then every app is due to start afresh. */
-void kn_reset_device(KilnRuntime *runtime, int64_t sleep_us);
+void kn_reset_device(KilnApp *cause, int64_t sleep_us);
 
 /* ---- natives.c ---- */
 

@@ -22,8 +22,8 @@ int64_t kiln_now(const KilnRuntime *runtime) {
 int64_t kiln_date(const KilnRuntime *runtime) {
     const KilnOptions *options = &runtime->options;
     if (options->platform->rtc_us && !options->simulated_clock)
-        return options->platform->rtc_us(options->host);
-    return runtime->simulated_date + kiln_now(runtime);
+        return runtime->date_offset + options->platform->rtc_us(options->host);
+    return runtime->date_offset + kiln_now(runtime);
 }
 
 void kiln_create(KilnRuntime *runtime, const KilnOptions *options) {
@@ -32,7 +32,7 @@ void kiln_create(KilnRuntime *runtime, const KilnOptions *options) {
     if (!options->slice_us)
         runtime->options.slice_us = LOOP_SLICE_US;
     if (options->simulated_clock && platform->rtc_us)
-        runtime->simulated_date = kn_whole_milliseconds(platform->rtc_us(options->host)) * 1000;
+        runtime->date_offset = kn_whole_milliseconds(platform->rtc_us(options->host)) * 1000;
 }
 
 void kiln_destroy(KilnRuntime *runtime) {
@@ -96,7 +96,7 @@ static int64_t plan_wait(KilnRuntime *runtime, int64_t now) {
         return KILN_DONE;
     if (due == KILN_NEVER)
         return KILN_NEVER;
-    if (due > now && !runtime->options.simulated_clock)
+    if (due > now && (!runtime->options.simulated_clock || runtime->clock_holds))
         return due - now;
     runtime->simulated_now = due > now ? due : now;
     return 0;
@@ -109,6 +109,12 @@ int64_t kiln_step(KilnRuntime *runtime) {
     if (woken) {
         runtime->woken = false;
         __sync_synchronize();
+    }
+    if (runtime->options.simulated_clock) {
+        int64_t real = runtime->options.platform->monotonic_us(runtime->options.host);
+        if (runtime->clock_holds)
+            runtime->simulated_now += real - runtime->stepped;
+        runtime->stepped = real;
     }
     int64_t now = kiln_now(runtime);
     KilnApp *chosen = NULL;
