@@ -46,6 +46,8 @@ typedef struct {
     /* For heaps and the firmware's own state. Gives memory that is aligned for a pointer and for
      * an int64_t, or NULL. */
     void *(*allocate)(void *host, size_t size);
+    /* If it is not NULL, heaps come from here instead. The size includes JS_HOST_OVERHEAD. */
+    void *(*allocate_heap)(void *host, size_t size);
     void (*release)(void *host, void *memory);
     /* A pool in memory that survives deep sleep, or none. */
     KilnRetained *retained;
@@ -58,6 +60,9 @@ typedef struct {
 
     /* How long a deployed app must run to be confirmed: 3,000. */
     uint32_t trial_ms;
+    /* How long after this boot a host may take to greet the device, which will not restart or sleep
+     * sooner: 50. */
+    uint32_t listen_ms;
     /* The bytes of recent records that are kept for a host: 4,096. */
     uint32_t backlog_bytes;
 } KilnDevice;

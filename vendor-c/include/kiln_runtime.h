@@ -139,7 +139,7 @@ struct KilnApp {
 
     /* Private. */
     uint8_t phase, awaited, back_off;
-    bool signalled, busy;
+    bool signalled, busy, only_weak_timers;
     uint32_t budget, mail_bytes;
     /* When its next timer, its start or the action for its failure is due. */
     int64_t due, started;

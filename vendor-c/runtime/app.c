@@ -202,7 +202,7 @@ bool kn_expects_event(const KilnApp *app) {
         if (slot->keeps_alive)
             return true;
     }
-    return app->due != KILN_NEVER || (app->awaited & KN_AWAITS_INPUT);
+    return (app->due != KILN_NEVER && !app->only_weak_timers) || (app->awaited & KN_AWAITS_INPUT);
 }
 
 static JSValue begin_turn(KilnApp *app, uint32_t budget) {

@@ -34,10 +34,14 @@ KN_NATIVE(js_apps_name) {
     return kn_need_app(ctx) ? JS_NewString(ctx, ctx->app->options.name) : JS_EXCEPTION;
 }
 
-KN_NATIVE(js_describe_app) {
+const char *kn_state_name(KilnState state) {
     /* In the order of KilnState. */
     static const char *const states[] = {"running", "paused",  "finished",
                                          "failed",  "stopped", "starting"};
+    return states[state];
+}
+
+KN_NATIVE(js_describe_app) {
     if (!kn_need_app(ctx))
         return JS_EXCEPTION;
     const KilnApp *app = app_at_index(ctx->app->runtime, (uint32_t)kn_int_value(argv[0]));
@@ -49,7 +53,7 @@ KN_NATIVE(js_describe_app) {
     JSValue *list = this_val;
     *list = kn_new_array(ctx, 8);
     kn_collect_item(ctx, list, JS_NewString(ctx, app->options.name));
-    kn_collect_item(ctx, list, JS_NewString(ctx, states[app->state]));
+    kn_collect_item(ctx, list, JS_NewString(ctx, kn_state_name(app->state)));
     kn_collect_item(ctx, list, kn_int(app->options.priority));
     kn_collect_item(ctx, list, JS_NewFloat64(ctx, kn_exact_milliseconds(app->cpu_us)));
     kn_collect_item(ctx, list, JS_NewUint32(ctx, app->options.heap_size - JS_HOST_OVERHEAD));

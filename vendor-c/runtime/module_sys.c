@@ -32,6 +32,16 @@ KN_NATIVE(js_list_system_figures) {
     return *list;
 }
 
+void kn_format_device_id(const KilnOptions *options, char id[KN_DEVICE_ID_CHARS]) {
+    uint8_t bytes[6];
+    options->platform->device_id(options->host, bytes);
+    uint64_t number = 0;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        number = number << 8 | bytes[i];
+    for (size_t i = KN_DEVICE_ID_CHARS; i-- > 0; number >>= 5)
+        id[i] = "0123456789abcdefghjkmnpqrstvwxyz"[number & 31];
+}
+
 KN_NATIVE(js_sys_device_id) {
     const KilnApp *app = kn_need_app(ctx);
     if (!app)
@@ -39,14 +49,8 @@ KN_NATIVE(js_sys_device_id) {
     const KilnOptions *options = &app->runtime->options;
     if (!options->platform->device_id)
         return JS_UNDEFINED;
-    uint8_t bytes[6];
-    options->platform->device_id(options->host, bytes);
-    uint64_t number = 0;
-    for (size_t i = 0; i < sizeof bytes; i++)
-        number = number << 8 | bytes[i];
-    char id[10];
-    for (size_t i = sizeof id; i-- > 0; number >>= 5)
-        id[i] = "0123456789abcdefghjkmnpqrstvwxyz"[number & 31];
+    char id[KN_DEVICE_ID_CHARS];
+    kn_format_device_id(options, id);
     return JS_NewStringLen(ctx, id, sizeof id);
 }
 
@@ -64,7 +68,7 @@ KN_NATIVE(js_sys_reset_reason) {
 /* The magic says whether to sleep first. */
 KN_NATIVE_MAGIC(js_sys_reset) {
     double duration = 0;
-    const KilnApp *app = kn_need_app(ctx);
+    KilnApp *app = kn_need_app(ctx);
     if (!app || (magic && kn_number_argument(ctx, &argv[0], &duration) < 0))
         return JS_EXCEPTION;
     if (!kn_has_right(app, KILN_RIGHT_DEVICE))

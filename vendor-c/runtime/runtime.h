@@ -46,6 +46,15 @@ void kn_revive_app(KilnApp *app);
  * platform cannot: then every app is due to start afresh. */
 void kn_reset_device(KilnApp *cause, int64_t sleep_us);
 
+/* ---- module_apps.c and module_sys.c ---- */
+
+/* Such as "running". */
+const char *kn_state_name(KilnState state);
+
+#define KN_DEVICE_ID_CHARS 10
+/* The platform must have a device_id. */
+void kn_format_device_id(const KilnOptions *options, char id[KN_DEVICE_ID_CHARS]);
+
 /* ---- natives.c ---- */
 
 /* The context's app, or NULL with an exception. */
