@@ -1,0 +1,72 @@
+/* kiln:net, kiln:wifi, kiln:sntp and kiln:mqtt. */
+#include "../include/kiln_network.h"
+#include "../include/kiln_tables.h"
+
+#define NET_ENDPOINT(iterate)                                                                      \
+    JS_LIBRARY_GETSET_DEF("address", endpointAddress, NULL),                                       \
+        JS_LIBRARY_GETSET_DEF("port", endpointPort, NULL),                                         \
+        JS_LIBRARY_DEF("close", 0, endpointClose),                                                 \
+        JS_LIBRARY_DEF("[Symbol.asyncIterator]", 0, iterate)
+
+static const JSPropDef js_connection_methods[] = {
+    JS_LIBRARY_DEF("read", 0, connectionRead),
+    JS_LIBRARY_DEF("readInto", 1, connectionReadInto),
+    JS_LIBRARY_DEF("write", 1, connectionWrite),
+    JS_LIBRARY_DEF("end", 0, connectionEnd),
+    NET_ENDPOINT(iterateConnection),
+    JS_PROP_END,
+};
+static const JSClassDef js_connection_class = JS_LIBRARY_CLASS_DEF(
+    "Connection", 0, constructConnection, NULL, NULL, js_connection_methods, NULL);
+
+static const JSPropDef js_listener_methods[] = {
+    JS_LIBRARY_DEF("accept", 0, listenerAccept),
+    NET_ENDPOINT(iterateListener),
+    JS_PROP_END,
+};
+static const JSClassDef js_listener_class =
+    JS_LIBRARY_CLASS_DEF("Listener", 0, constructListener, NULL, NULL, js_listener_methods, NULL);
+
+static const JSPropDef js_udp_methods[] = {
+    JS_LIBRARY_DEF("send", 2, udpSend),
+    JS_LIBRARY_DEF("receive", 0, udpReceive),
+    NET_ENDPOINT(iterateUdpSocket),
+    JS_PROP_END,
+};
+static const JSClassDef js_udp_class =
+    JS_LIBRARY_CLASS_DEF("UdpSocket", 0, constructUdpSocket, NULL, NULL, js_udp_methods, NULL);
+
+static const JSPropDef js_net_exports[] = {
+    JS_LIBRARY_DEF("connect", 1, netConnect),
+    JS_LIBRARY_DEF("listen", 1, netListen),
+    JS_LIBRARY_DEF("bind", 0, netBind),
+    JS_LIBRARY_DEF("lookup", 1, netLookup),
+    JS_PROP_CLASS_DEF("Connection", &js_connection_class),
+    JS_PROP_CLASS_DEF("Listener", &js_listener_class),
+    JS_PROP_CLASS_DEF("UdpSocket", &js_udp_class),
+    JS_PROP_END,
+};
+static const JSClassDef js_net_module = JS_OBJECT_DEF("net", js_net_exports);
+
+#ifndef KILN_NO_OPTIONAL
+static const JSPropDef js_modules[] = {
+    JS_PROP_CLASS_DEF("kiln:net", &js_net_module),
+    JS_PROP_END,
+};
+#endif
+
+static const JSPropDef js_library_private[] = {
+    JS_CFUNC_DEF("platformOpen", 3, js_socket_open),
+    JS_CFUNC_DEF("platformReady", 1, js_socket_ready),
+    JS_CFUNC_DEF("platformAccept", 1, js_socket_accept),
+    JS_CFUNC_DEF("platformRead", 4, js_socket_read),
+    JS_CFUNC_DEF("platformTake", 3, js_socket_take),
+    JS_CFUNC_DEF("platformWrite", 4, js_socket_write),
+    JS_CFUNC_DEF("platformSend", 4, js_socket_send),
+    JS_CFUNC_DEF("platformEnd", 1, js_socket_end),
+    JS_CFUNC_DEF("platformAddress", 2, js_socket_address),
+    JS_CFUNC_DEF("platformExplain", 1, js_socket_explain),
+    JS_CFUNC_DEF("platformClose", 1, js_socket_close),
+    JS_CFUNC_DEF("setDeviceDate", 1, js_set_device_date),
+    JS_PROP_END,
+};
