@@ -3,12 +3,14 @@ package cgo
 /*
 #include <stdlib.h>
 #include "platform.h"
+#include "../vendor-c/runtime/files.h"
 void kiln_visit_file(KilnFileVisitor *visitor, void *visit, const char *name, KilnFileInfo info);
 */
 import "C"
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -69,14 +71,14 @@ func kilnFileStat(folder, path *C.char, result *C.KilnFileInfo) C.int32_t {
 }
 
 //export kilnFileRead
-func kilnFileRead(folder, path *C.char, bytes unsafe.Pointer, size C.uint32_t) C.int32_t {
+func kilnFileRead(folder, path *C.char, offset C.uint32_t, bytes unsafe.Pointer, size C.uint32_t) C.int32_t {
 	count := 0
 	failure := inRoot(folder, path, false, func(root *os.Root, path string) error {
 		file, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			return err
 		}
-		if count, err = file.ReadAt(unsafe.Slice((*byte)(bytes), size), 0); errors.Is(err, io.EOF) {
+		if count, err = file.ReadAt(unsafe.Slice((*byte)(bytes), size), int64(offset)); errors.Is(err, io.EOF) {
 			err = nil
 		}
 		return errors.Join(err, file.Close())
@@ -86,18 +88,48 @@ func kilnFileRead(folder, path *C.char, bytes unsafe.Pointer, size C.uint32_t) C
 
 //export kilnFileWrite
 func kilnFileWrite(folder, path *C.char, bytes unsafe.Pointer, size C.uint32_t, appending C.bool) C.int32_t {
-	mode := os.O_TRUNC
-	if appending {
-		mode = os.O_APPEND
-	}
+	data := unsafe.Slice((*byte)(bytes), size)
 	return cmp.Or(inRoot(folder, path, true, func(root *os.Root, path string) error {
+		mode := os.O_APPEND
+		if !appending {
+			old, err := root.Lstat(path)
+			if err != nil || old.Mode().IsRegular() {
+				return replaceFile(root, path, old, data)
+			}
+			// What a user has put here, such as a link or a pipe, stays.
+			mode = os.O_TRUNC
+		}
 		file, err := root.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK|mode, 0o666)
 		if err != nil {
 			return err
 		}
-		_, err = file.Write(unsafe.Slice((*byte)(bytes), size))
+		_, err = file.Write(data)
 		return errors.Join(err, file.Close())
 	}), C.int32_t(size))
+}
+
+// replaceFile leaves the old file, which may be nil, or the whole new one, even if the power fails.
+func replaceFile(root *os.Root, path string, old fs.FileInfo, data []byte) error {
+	permissions := fs.FileMode(0o666)
+	if old != nil {
+		if permissions = old.Mode().Perm(); permissions&0o200 == 0 {
+			return fs.ErrPermission
+		}
+	}
+	// Apps cannot see such a name.
+	temporary := C.KN_FILE_RESERVED + ".new-" + rand.Text()
+	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = root.Rename(temporary, path)
+	}
+	if err != nil {
+		_ = root.Remove(temporary) // The first error is the one to report.
+	}
+	return err
 }
 
 //export kilnFileList

@@ -5,6 +5,7 @@
 #include "../vendor-c/runtime/module_crypto.c"
 #include "../vendor-c/runtime/module_fs.c"
 #include "../vendor-c/runtime/module_network.c"
+#include "../vendor-c/runtime/module_retained.c"
 #include "../vendor-c/runtime/module_sys.c"
 #include "../vendor-c/runtime/natives.c"
 #include "../vendor-c/runtime/scheduler.c"

@@ -189,6 +189,7 @@ declare const KN_FILE_READ_LIMIT: number;
 declare const KN_FILE_REMOVE: number;
 declare const KN_FILE_RENAME: number;
 declare const KN_FILE_STAT: number;
+declare const KN_FILE_VALUES: number;
 declare const KN_FILE_WRITE: number;
 declare const KN_FRAME_CALLEE: number;
 declare const KN_FRAME_LINK: number;

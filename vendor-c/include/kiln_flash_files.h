@@ -23,7 +23,7 @@ typedef struct {
     /* Private. */
     const KilnFlash *flash;
     bool mounted, surveyed;
-    uint32_t sectors, cursor;
+    uint32_t sectors, cursor, free_blocks;
     KilnJournal journal;
     uint16_t index[KILN_FLASH_MAX_FILES];
     uint8_t taken[KILN_FLASH_FILES_MAX_SECTORS / 8];
@@ -34,8 +34,6 @@ typedef struct {
 void kiln_flash_files_open(KilnFlashFiles *files, const KilnFlash *flash);
 /* Sets total_storage and used_storage. */
 void kiln_flash_files_figures(KilnFlashFiles *files, KilnFigures *figures);
-/* Removes all of an app's files at once. */
-bool kiln_flash_files_erase(KilnFlashFiles *files, const char *root);
 
 #ifdef __cplusplus
 }

@@ -29,18 +29,23 @@ typedef struct {
 
 typedef void KilnFileVisitor(void *visit, const char *name, KilnFileInfo info);
 
-/* `root` is an app's data folder, and `path` is relative to it, with no "." or ".." in it. No link
- * may be followed out of the root. */
+/* `root` is an app's data folder, and `path` is relative to it, with no "." or ".." in it. A root
+ * that was never written is an empty folder. No link may be followed out of it. */
 typedef struct {
-    int32_t (*stat)(void *host, const char *root, const char *path, KilnFileInfo *info);
-    int32_t (*read)(void *host, const char *root, const char *path, void *bytes, uint32_t size);
-    int32_t (*write)(void *host, const char *root, const char *path, const void *bytes,
+    void *context;
+    int32_t (*stat)(void *context, const char *root, const char *path, KilnFileInfo *info);
+    int32_t (*read)(void *context, const char *root, const char *path, uint32_t offset, void *bytes,
+                    uint32_t size);
+    /* If it is cut short, the file must stay as it was. */
+    int32_t (*write)(void *context, const char *root, const char *path, const void *bytes,
                      uint32_t size, bool append);
-    int32_t (*list)(void *host, const char *root, const char *path, KilnFileVisitor *visitor,
+    int32_t (*list)(void *context, const char *root, const char *path, KilnFileVisitor *visitor,
                     void *visit);
-    int32_t (*make_folder)(void *host, const char *root, const char *path);
-    int32_t (*remove)(void *host, const char *root, const char *path);
-    int32_t (*rename)(void *host, const char *root, const char *path, const char *new_path);
+    int32_t (*make_folder)(void *context, const char *root, const char *path);
+    int32_t (*remove)(void *context, const char *root, const char *path);
+    int32_t (*rename)(void *context, const char *root, const char *path, const char *new_path);
+    /* Empties a root, when its app is removed. Only a device needs it. */
+    int32_t (*erase)(void *context, const char *root);
 } KilnFileSystem;
 
 #define KILN_RETAINED_BYTES 256

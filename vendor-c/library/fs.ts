@@ -4,7 +4,7 @@ import { fromUtf8, sliceBytes, toUtf8 } from "./bytes";
 /** What a file or folder costs beside its contents, so that empty ones are limited too. */
 const ENTRY_BYTES = 64;
 
-function failFile(code: string, cause: string, path: string): never {
+export function failFile(code: string, cause: string, path: string): never {
   const error = new Error(`${path}: ${cause}`);
   $define(error, "code", code);
   throw error;
@@ -28,8 +28,13 @@ function checkPath(path: Value, mayBeRoot?: boolean): Uint8Array {
   return bytes;
 }
 
-function perform(operation: number, path: string, bytes?: Uint8Array): Value {
-  const result = fileOperation(operation, checkPath(path, operation === KN_FILE_LIST || operation === KN_FILE_STAT), bytes);
+function perform(operation: number, path: string, bytes?: Uint8Array, offset?: number): Value {
+  const mayBeRoot = operation === KN_FILE_LIST || operation === KN_FILE_STAT;
+  return checkFileResult(fileOperation(operation, checkPath(path, mayBeRoot), bytes, offset), path);
+}
+
+/** Throws if the result is a KilnFileError. */
+export function checkFileResult(result: Value, path: string): Value {
   if (typeof result !== "number" || result >= 0) return result;
   // In the order of KilnFileError.
   const codes = ["ENOENT", "EEXIST", "EKIND", "ENOTEMPTY", "ENOSPC", "EACCES"];
@@ -72,18 +77,28 @@ function change(growth: number, operation: number, path: string, bytes?: Uint8Ar
   if (used !== undefined) fileState.used = used + growth;
 }
 
-export function fsReadFile(path: string): Uint8Array {
-  const size = perform(KN_FILE_STAT, path);
+function checkExtent(count: Value, otherwise: number): number {
+  if (count === undefined) return otherwise;
+  if (typeof count !== "number" || !(count >= 0) || count % 1 > 0) throwAbout(JS_CLASS_RANGE_ERROR, "% is not a count of bytes", count);
+  return count;
+}
+
+export function fsReadFile(path: string, part?: Value): Uint8Array {
+  const skipped = checkExtent(part?.offset, 0);
+  const length = checkExtent(part?.length, KN_FILE_FOLDER);
+  const whole = perform(KN_FILE_STAT, path);
+  const offset = skipped < whole ? skipped | 0 : whole;
+  const size = length < whole - offset ? length : whole - offset;
   const limit = fileOperation(KN_FILE_READ_LIMIT);
-  if (size === KN_FILE_FOLDER) failFile("EKIND", "it is a folder", path);
+  if (whole === KN_FILE_FOLDER) failFile("EKIND", "it is a folder", path);
   if (size > limit) failFile("EFBIG", `it has ${size} bytes, and the read limit is ${limit}`, path);
   const bytes = new Uint8Array(size);
-  const count = perform(KN_FILE_READ, path, bytes);
+  const count = perform(KN_FILE_READ, path, bytes, offset);
   return count < size ? sliceBytes(bytes, 0, count) : bytes;
 }
 
-export function fsReadText(path: string): string {
-  const bytes = fsReadFile(path);
+export function fsReadText(path: string, part?: Value): string {
+  const bytes = fsReadFile(path, part);
   return fromUtf8(bytes, 0, validateTyped(bytes), false)!;
 }
 

@@ -1,12 +1,10 @@
-// The private names of tables/bytes.c, web.c, fs.c and testing.c. builtins/bytes.c describes the natives.
+// The private names of tables/bytes.c, web.c and testing.c. builtins/bytes.c describes the natives.
 
 declare function bufferOfView(view: Value): Value;
 declare function newViewLike(classId: number, buffer: Value, model: Value): Value;
 declare function bytesOf(bufferOrView: Value): Uint8Array;
 declare function encodeUtf8Step(text: string, index: number, bytes: Value, offset: number): number;
 declare function decodeUtf8Step(bytes: Uint8Array, start: number, end: number, strict: boolean): string | undefined;
-declare function fileOperation(operation: number, path?: Uint8Array, bytes?: Uint8Array): Value;
-declare const fileState: Value;
 declare const testState: Value;
 declare function monotonicTime(): number;
 declare function originalFromCharCode(...units: number[]): string;

@@ -1,6 +1,9 @@
-/* What module_fs.c and library/fs.ts agree on. */
+/* What module_fs.c and library/fs.ts and kv.ts agree on. */
 #ifndef KN_FILES_H
 #define KN_FILES_H
+
+/* Names in a data folder that start so are hidden from kiln:fs. Those of values go on with "-". */
+#define KN_FILE_RESERVED ".kiln"
 
 enum {
     KN_FILE_STAT,
@@ -13,6 +16,8 @@ enum {
     KN_FILE_RENAME,
     KN_FILE_QUOTA,
     KN_FILE_READ_LIMIT,
+    /* Added to an operation: it is on kiln:kv's values, and the path is a name. */
+    KN_FILE_VALUES = 16,
 
     /* The size that stands for a folder. */
     KN_FILE_FOLDER = 0x3fffffff,
