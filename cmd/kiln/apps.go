@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,32 +9,45 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kiln/kiln/apps"
+	"github.com/kiln/kiln/internal/project"
 )
 
 // appFlags are the settings that can differ from app to app.
 type appFlags struct {
 	env, priority, allow []string
 	onFailure            apps.Action
+	given                func(flag string) bool
 }
 
 func (f *appFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
+	f.given = flags.Changed
 	flags.StringArrayVar(&f.env, "env", nil, "`[APP:]NAME=VALUE` for import.meta.env")
 	flags.StringArrayVar(&f.priority, "priority", nil, "`APP:N`, a share of the processor from 1 to 16")
 	flags.StringArrayVar(&f.allow, "allow", nil, "`APP:RIGHT`, where the right is device or apps")
 	flags.Var(&f.onFailure, "on-failure", "restart-app, stop-app, restart-device or sleep, while other apps run")
 }
 
-// configure names an app after each file, and applies the flags.
+// configure gives each file the name and settings of its project, and applies the flags over them.
 func (f *appFlags) configure(files []string, heap int) ([]apps.Config, error) {
 	var configs []apps.Config
 	for _, file := range files {
-		stem := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-		name := stem
-		for n := 2; name == "" || indexOfApp(configs, name) >= 0; n++ {
-			name = stem + "-" + strconv.Itoa(n)
+		p, err := project.App(file)
+		if err != nil {
+			return nil, err
 		}
-		configs = append(configs, apps.Config{Name: name, Heap: heap, Env: map[string]string{}, OnFailure: f.onFailure})
+		config := p.App
+		for n := 2; config.Name == "" || indexOfApp(configs, config.Name) >= 0; n++ {
+			config.Name = p.App.Name + "-" + strconv.Itoa(n)
+		}
+		if f.given("heap") || config.Heap == 0 {
+			config.Heap = heap
+		}
+		if f.given("on-failure") {
+			config.OnFailure = f.onFailure
+		}
+		config.Env = map[string]string{}
+		configs = append(configs, config)
 	}
 	for _, flag := range []struct {
 		name   string
@@ -60,7 +72,7 @@ func applyToApps(configs []apps.Config, setting string, apply func(*apps.Config,
 	if name, rest, ok := strings.Cut(setting, ":"); ok && !strings.Contains(name, "=") {
 		index := indexOfApp(configs, name)
 		if index < 0 {
-			return fmt.Errorf("there is no app %q; an app has its file's name, without the extension", name)
+			return fmt.Errorf("there is no app %q; an app has its file's name, without the extension, or its project's", name)
 		}
 		configs, setting = configs[index:index+1], rest
 	}

@@ -1,4 +1,3 @@
-// Package link is the host's end of the device link, which docs/link.md specifies.
 package link
 
 import (
@@ -6,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"syscall"
 
 	"go.bug.st/serial"
@@ -17,13 +17,16 @@ const baudRate = 115200
 // ErrBusy says that another program has a port open.
 var ErrBusy = errors.New("is in use: stop the kiln dev, logs or repl, or the serial monitor, that has it open")
 
-// serialPort is a port with the descriptor that holds its lock.
+// serialPort is a port with a second descriptor, which holds its lock. Writes go through that one, because
+// closing it ends a write that a stalled device has blocked.
 type serialPort struct {
 	serial.Port
-	lock int
+	locked *os.File
 }
 
-func (p serialPort) Close() error { return errors.Join(p.Port.Close(), unix.Close(p.lock)) }
+func (p serialPort) Write(data []byte) (int, error) { return p.locked.Write(data) }
+
+func (p serialPort) Close() error { return errors.Join(p.Port.Close(), p.locked.Close()) }
 
 // openSerial leaves DTR and RTS as the system sets them, which is both at once. It is a difference
 // between the two that resets a board.
@@ -42,7 +45,9 @@ func openSerial(path string) (io.ReadWriteCloser, error) {
 	}
 	// The library's own lock would outlive a killed kiln on a pseudo-terminal, and does not bind root.
 	_ = unix.IoctlSetInt(lock, unix.TIOCNXCL, 0)
-	return serialPort{port, lock}, nil
+	// What has waited in the buffer is of an earlier time.
+	_ = port.ResetInputBuffer()
+	return serialPort{port, os.NewFile(uintptr(lock), path)}, nil
 }
 
 func explainOpen(path string, err error) error {

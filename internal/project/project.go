@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/kiln/kiln/apps"
+	"github.com/kiln/kiln/internal/link"
 	"github.com/kiln/kiln/internal/size"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
@@ -162,7 +163,7 @@ func (p *Project) settings() map[string]setter {
 	app := &p.App
 	return map[string]setter{
 		"version":   func(json.RawMessage) error { return nil },
-		"name":      text(func(name string) error { app.Name = name; return CheckName(name) }),
+		"name":      text(func(name string) error { app.Name = name; return link.CheckName(name) }),
 		"entry":     p.path(&p.Entry),
 		"native":    p.path(&p.Native),
 		"target":    text(func(chip string) error { p.Target = chip; return nil }),

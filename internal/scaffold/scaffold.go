@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kiln/kiln/internal/link"
 	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/types"
 )
@@ -75,7 +76,7 @@ var unfitForName = regexp.MustCompile(`[^a-z0-9_]+`)
 // appName makes a name that a device takes from a folder's.
 func appName(folder string) string {
 	name := strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(filepath.Base(folder)), "-"), "-")
-	if name = strings.TrimRight(name[:min(len(name), project.MaxName)], "-"); name == "" {
+	if name = strings.TrimRight(name[:min(len(name), link.MaxName)], "-"); name == "" {
 		return "app"
 	}
 	return name
