@@ -207,3 +207,24 @@ func (s *Store) Variables(app string) map[string]string {
 	}
 	return variables
 }
+
+// Load links the image at an offset of a slot's package as a device does, into the slot, and loads
+// it in place. The context must be fresh, and be closed before the flash is closed or booted.
+func (s *Store) Load(c *Context, slot AppSlot, offset int) (*Program, error) {
+	if offset < 0 || offset >= slot.PackageSize {
+		return nil, fmt.Errorf("a package of %d bytes has no offset %d", slot.PackageSize, offset)
+	}
+	main, err := c.perform(c.current(), func() (C.JSValue, error) {
+		image := (*C.uint8_t)(unsafe.Add(unsafe.Pointer(C.kiln_store_package(s.c, slot.toC())), offset))
+		size := C.size_t(slot.PackageSize - offset)
+		linkData := C.kiln_store_link(s.c, slot.toC(), c.js, image, size)
+		if linkData == nil {
+			return C.JS_EXCEPTION, nil
+		}
+		return C.JS_LoadLinkedImage(c.js, image, size, linkData), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Program{main}, nil
+}

@@ -125,11 +125,11 @@ uint32_t kn_free_blocks(KilnFlashFiles *files) {
 
 /* Takes free blocks in turn, to spread the wear. There must be one. */
 static bool block_take(KilnFlashFiles *files, uint16_t *sector) {
+    uint32_t first = files->journal.sectors;
     do
-        files->cursor = (files->cursor + 1) % files->sectors;
-    while (!block_exists(files, files->cursor) || block_is_taken(files, files->cursor));
-    block_mark(files, files->cursor);
-    *sector = (uint16_t)files->cursor;
+        *sector = (uint16_t)(first + files->cursor++ % (files->sectors - first));
+    while (block_is_taken(files, *sector));
+    block_mark(files, *sector);
     return files->flash->erase(files->flash->context, *sector * KILN_FLASH_SECTOR,
                                KILN_FLASH_SECTOR);
 }

@@ -228,9 +228,11 @@ static int32_t files_rename(void *context, const char *root, const char *path,
     KnFile file;
     int32_t target = files_find(context, root, new_path, &new_key, &file);
     bool onto_folder = target == FILES_FOUND && file.folder;
-    int32_t result = files_find_present(context, root, path, &key, &file);
+    int32_t result = files_find(context, root, path, &key, &file);
     if (result < 0 || target < 0)
         return result < 0 ? result : target;
+    if (result == FILES_ABSENT)
+        return KILN_FILE_NOT_FOUND;
     size_t size = strlen(path);
     if (strncmp(path, new_path, size) == 0 && (new_path[size] == 0 || new_path[size] == '/'))
         return new_path[size] ? KILN_FILE_DENIED : 0;
