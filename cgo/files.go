@@ -44,8 +44,8 @@ func inRoot(folder, path *C.char, create bool, action func(root *os.Root, path s
 		return C.KILN_FILE_WRONG_KIND
 	case number == syscall.ENOSPC, number == syscall.EDQUOT:
 		return C.KILN_FILE_NO_SPACE
-	case !fromSystem, errors.Is(err, fs.ErrPermission):
-		// os.Root's own error is for a path that leaves it.
+	case !fromSystem, number == syscall.EINVAL, errors.Is(err, fs.ErrPermission):
+		// os.Root's own error is for a path that leaves it, and EINVAL for moving a folder into itself.
 		return C.KILN_FILE_DENIED
 	}
 	return C.KILN_FILE_FAILED

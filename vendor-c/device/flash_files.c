@@ -233,11 +233,11 @@ static int32_t files_rename(void *context, const char *root, const char *path,
         return result < 0 ? result : target;
     if (result == FILES_ABSENT)
         return KILN_FILE_NOT_FOUND;
+    if (onto_folder)
+        return KILN_FILE_EXISTS;
     size_t size = strlen(path);
     if (strncmp(path, new_path, size) == 0 && (new_path[size] == 0 || new_path[size] == '/'))
         return new_path[size] ? KILN_FILE_DENIED : 0;
-    if (onto_folder)
-        return KILN_FILE_EXISTS;
     if (target == FILES_FOUND && file.folder)
         return KILN_FILE_WRONG_KIND;
     KnJournalChange change = files_put(&new_key, &file);
