@@ -66,6 +66,8 @@ func (Action) Type() string { return "action" }
 type Config struct {
 	Name  string
 	Image []byte
+	// Compiled, on the host, is the path of a shared library with the image's functions as machine code.
+	Compiled string
 	// Heap is the size of the app's buffer in bytes.
 	Heap int
 	// Priority is from 1, the default, to MaxPriority. Busy apps share the processor in proportion.
