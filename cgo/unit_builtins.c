@@ -15,6 +15,7 @@
 #include "../vendor-c/builtins/date.c"
 #include "../vendor-c/builtins/date_parse.c"
 #include "../vendor-c/builtins/extended.c"
+#include "../vendor-c/builtins/http.c"
 #include "../vendor-c/builtins/internal_methods.c"
 #include "../vendor-c/builtins/json_parse.c"
 #include "../vendor-c/builtins/json_stringify.c"

@@ -95,6 +95,7 @@ declare class AbortSignal extends EventTarget {
   private constructor();
   static abort(reason?: unknown): AbortSignal;
   static any(signals: Iterable<AbortSignal>): AbortSignal;
+  static timeout(milliseconds: number): AbortSignal;
   readonly aborted: boolean;
   readonly reason: unknown;
   onabort: ((event: Event) => void) | null;
@@ -154,21 +155,6 @@ declare module "kiln:cbor" {
     constructor(value: number);
     value: number;
   }
-}
-
-declare module "kiln:fs" {
-  export function readFile(path: string): Uint8Array<ArrayBuffer>;
-  export function readText(path: string): string;
-  export function writeFile(path: string, data: string | BufferSource): void;
-  export function appendFile(path: string, data: string | BufferSource): void;
-  export function makeFolder(path: string): void;
-  /** Removes a file or an empty folder. */
-  export function remove(path: string): void;
-  export function rename(path: string, newPath: string): void;
-  export function exists(path: string): boolean;
-  export function stat(path: string): { size: number; isFolder: boolean };
-  export function list(path?: string): string[];
-  export function usage(): { used: number; quota: number };
 }
 
 declare module "kiln:test" {

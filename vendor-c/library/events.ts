@@ -1,5 +1,6 @@
-// Event, CustomEvent, EventTarget, AbortController and AbortSignal. There is no tree of targets, so
-// an event only ever has the phase "at target".
+// Event, CustomEvent and EventTarget. There is no tree of targets, so an event only ever has the phase
+// "at target".
+import { abortReason, listenersChanged, signalState, unwatchSignal, watchSignal } from "./abort";
 import { requireObject } from "./abstract";
 import { domException, newBranded, stateOf } from "./branded";
 import { queueCallback } from "./jobs";
@@ -30,25 +31,14 @@ interface Listener {
   /** Listeners that are added during a dispatch have later numbers, and wait for the next. */
   number: number;
   /** What removes it when its signal aborts. */
-  signal: TargetState | undefined;
+  signal: Value;
   remove: (() => void) | undefined;
 }
 
-interface TargetState {
+export interface TargetState {
   /** By listKey, a Map from callback to Listener. */
   lists: Value;
   added: number;
-}
-
-interface SignalState extends TargetState {
-  /** Undefined until it aborts. */
-  reason: Value;
-  handler: Value;
-  /** Sets of the functions that remove listeners, and of the signals that AbortSignal.any made. */
-  removers: Value;
-  followers: Value;
-  /** For a follower, the signals that it follows. */
-  sources: Value[] | undefined;
 }
 
 // ---- Event ----
@@ -167,18 +157,23 @@ function dropListener(state: TargetState, key: string, callback: Value): void {
   const list = listOf(state, key);
   const listener: Listener | undefined = list && $call(originalMapGet, list, callback);
   if (listener === undefined) return;
-  if (listener.signal) $call(originalSetDelete, (listener.signal as SignalState).removers, listener.remove);
+  if (listener.signal) unwatchSignal(listener.signal, listener.remove);
   $call(originalMapDelete, list, callback);
   if (nextEntry(openCollection(list, JS_CLASS_MAP)) === $hole) $call(originalMapDelete, state.lists, key);
+  listenersChanged(state);
+}
+
+export function hasListeners(state: TargetState, type: string): boolean {
+  return (listOf(state, listKey(type, false)) ?? listOf(state, listKey(type, true))) !== undefined;
 }
 
 export function targetAddListener(this: Value, type: Value, callback: Value, options?: Value): void {
   const state = targetState(this);
   if (!$isObject(options)) options = { capture: options };
   const key = listKey(type, options.capture);
-  const { once, passive, signal: given } = options;
-  const signal = given === undefined ? undefined : signalState(given);
-  if (callback === undefined || callback === null || signal?.reason !== undefined) return;
+  const { once, passive, signal } = options;
+  if (signal !== undefined) signalState(signal);
+  if (callback === undefined || callback === null || abortReason(signal) !== undefined) return;
   requireObject(callback);
 
   let list = listOf(state, key);
@@ -186,10 +181,8 @@ export function targetAddListener(this: Value, type: Value, callback: Value, opt
   else if ($call(originalMapHas, list, callback)) return;
   const listener: Listener = { once: !!once, passive: !!passive, number: state.added++, signal, remove: undefined };
   $call(originalMapSet, list, callback, listener);
-  if (signal) {
-    listener.remove = () => dropListener(state, key, callback);
-    $call(originalSetAdd, (signal.removers ??= new Set()), listener.remove);
-  }
+  if (signal) watchSignal(signal, (listener.remove = () => dropListener(state, key, callback)));
+  listenersChanged(state);
 }
 
 export function targetRemoveListener(this: Value, type: Value, callback: Value, options: Value): void {
@@ -238,105 +231,9 @@ export function targetDispatch(this: Value, event: Value): boolean {
   return !(state.flags & Flag.Prevented);
 }
 
-// ---- AbortSignal ----
-
-export function constructAbortSignal(): Value {
-  throw new TypeError(new.target ? "an AbortSignal comes from an AbortController" : "AbortSignal is a class");
-}
-
-function newSignal(): Value {
-  const state: SignalState = {
-    lists: undefined, added: 0, reason: undefined, handler: null, removers: undefined, followers: undefined, sources: undefined,
-  };
-  return newBranded(constructAbortSignal, constructEventTarget, state);
-}
-
-function signalState(signal: Value): SignalState {
-  if ($classOf(signal) !== JS_CLASS_BRANDED || $field(signal, 0) !== constructEventTarget || ownAttributes($field(signal, 1), "reason") < 0) {
-    throwAbout(JS_CLASS_TYPE_ERROR, "% is not an instance of AbortSignal", signal);
-  }
-  return $field(signal, 1);
-}
-
-function abortSignal(signal: Value, reason: Value): void {
-  const state = signalState(signal);
-  if (state.reason !== undefined) return;
-  state.reason = reason === undefined ? domException("AbortError", "This operation was aborted") : reason;
-  // Every follower has aborted before any listener runs.
-  const aborted = [signal];
-  if (state.followers) {
-    $call(originalSetForEach, state.followers, (follower: Value) => {
-      const following = signalState(follower);
-      const sources = following.sources!;
-      following.reason = state.reason;
-      for (let i = 0; i < sources.length; i++) $call(originalSetDelete, signalState(sources[i]).followers, follower);
-      $append(aborted, follower);
-    });
-  }
-  for (let i = 0; i < aborted.length; i++) {
-    const removers = signalState(aborted[i]).removers;
-    if (removers) $call(originalSetForEach, removers, (remove: Value) => remove());
-    const event = makeEvent(constructEvent, "abort", undefined);
-    eventState(event).flags = Flag.Trusted;
-    $call(targetDispatch, aborted[i], event);
-  }
-}
-
-export function signalAborted(this: Value): boolean {
-  return signalState(this).reason !== undefined;
-}
-
-export function signalReason(this: Value): Value {
-  return signalState(this).reason;
-}
-
-export function signalThrowIfAborted(this: Value): void {
-  const reason = signalState(this).reason;
-  if (reason !== undefined) throw reason;
-}
-
-export function signalGetHandler(this: Value): Value {
-  return signalState(this).handler;
-}
-
-function callHandler(this: Value, event: Value): void {
-  $call(signalState(this).handler, this, event);
-}
-
-export function signalSetHandler(this: Value, handler: Value): void {
-  const callable = typeof handler === "function";
-  signalState(this).handler = callable ? handler : null;
-  $call(callable ? targetAddListener : targetRemoveListener, this, "abort", callHandler);
-}
-
-export function signalAbort(reason: Value): Value {
-  const signal = newSignal();
-  abortSignal(signal, reason);
-  return signal;
-}
-
-export function signalAny(signals: Value): Value {
-  const sources: Value[] = [];
-  for (const signal of signals) {
-    const state = signalState(signal);
-    if (state.reason !== undefined) return signalAbort(state.reason);
-    const roots = state.sources ?? [signal];
-    for (let i = 0; i < roots.length; i++) $append(sources, roots[i]);
-  }
-  const follower = newSignal();
-  signalState(follower).sources = sources;
-  for (let i = 0; i < sources.length; i++) $call(originalSetAdd, (signalState(sources[i]).followers ??= new Set()), follower);
-  return follower;
-}
-
-export function constructAbortController(): Value {
-  return newBranded(new.target, constructAbortController, newSignal());
-}
-
-export function controllerSignal(this: Value): Value {
-  return stateOf(this, constructAbortController);
-}
-
-export function controllerAbort(this: Value, reason: Value): void {
-  abortSignal(stateOf(this, constructAbortController), reason);
+export function fireEvent(target: Value, type: string): void {
+  if (!hasListeners(targetState(target), type)) return;
+  const event = makeEvent(constructEvent, type, undefined);
+  eventState(event).flags = Flag.Trusted;
+  $call(targetDispatch, target, event);
 }

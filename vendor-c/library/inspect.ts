@@ -194,6 +194,18 @@ function listEntries(inspection: Inspection, pieces: string[], collection: Value
   return omitted;
 }
 
+/** An instance of one of the web's classes shows its pairs, or else what the class's getters give. */
+function listBranded(inspection: Inspection, pieces: string[], object: Value, prototype: Value): void {
+  if (prototype === undefined || !isPristine(prototype)) return;
+  if (hasOwnKey(prototype, "forEach")) {
+    return $call(prototype.forEach, object, (value: Value, name: string) => $append(pieces, `${quote(name)} => ${quote(value)}`));
+  }
+  const keys = allOwnKeys(prototype);
+  for (let i = 0; i < keys.length; i++) {
+    if (ownAttributes(prototype, keys[i]) & KN_ACCESSOR) $append(pieces, `${showKey(keys[i])}: ${show(inspection, getFor(prototype, keys[i], object))}`);
+  }
+}
+
 /** Lists what an instance of a built-in class holds other than in properties. */
 function listInternals(inspection: Inspection, pieces: string[], object: Value): void {
   const classId = $classOf(object);
@@ -215,6 +227,8 @@ function listInternals(inspection: Inspection, pieces: string[], object: Value):
   } else if (classId === JS_CLASS_DATA_VIEW) {
     $append(pieces, "byteLength: " + object.byteLength, "byteOffset: " + object.byteOffset);
     $append(pieces, "buffer: " + show(inspection, object.buffer));
+  } else if (classId === JS_CLASS_BRANDED) {
+    listBranded(inspection, pieces, object, $field(object, 0).prototype);
   }
 }
 

@@ -3,14 +3,14 @@ import { requireCallable } from "./abstract";
 import { enqueueJobs, type Job, runJobs } from "./jobs";
 import { resolvePromise } from "./promise";
 
-interface Timer {
+export interface Timer {
   due: number;
   /** Of two timers that are due together, the one that was armed first runs first. */
   order: number;
   /** Its place in the queue, or -1 while it runs. */
   index: number;
   id: number;
-  /** 0 unless it repeats. */
+  /** 0 unless it repeats, and -1 if it is weak. */
   period: number;
   callback: Value;
   args: Value[] | undefined;
@@ -22,6 +22,8 @@ interface Loop {
   byId: Value;
   /** Numbers both ids and orders. */
   count: number;
+  /** How many timers of the queue are weak. */
+  weak: number;
   /** The promise of the next signal, while something awaits one. */
   signal: Value;
 }
@@ -30,7 +32,7 @@ interface Loop {
 let loop: Loop | undefined;
 
 function needLoop(): Loop {
-  return (loop ??= { queue: [], byId: new Map(), count: 0, signal: undefined });
+  return (loop ??= { queue: [], byId: new Map(), count: 0, weak: 0, signal: undefined });
 }
 
 function precedes(first: Timer, second: Timer): boolean {
@@ -108,16 +110,32 @@ export function cancelInterval(id: Value): void {
   cancelTimeout(id);
 }
 
+/** A time-out for the library, at a time of loopClock. It does not keep the app from finishing. */
+export function startWeakTimer(callback: Value, due: number, argument: Value): Timer {
+  const state = needLoop();
+  const timer = { due, order: ++state.count, index: -1, id: 0, period: -1, callback, args: [argument] };
+  armTimer(state.queue, timer);
+  state.weak++;
+  return timer;
+}
+
+export function cancelWeakTimer(timer: Timer | undefined): void {
+  if (timer === undefined || timer.index < 0) return;
+  disarmTimer(loop!.queue, timer);
+  loop!.weak--;
+}
+
 function runTimers(state: Loop): void {
   const queue = state.queue;
   const now = loopClock(false);
   while (queue.length > 0 && queue[0].due <= now) {
     const timer = queue[0];
     disarmTimer(queue, timer);
+    if (timer.period < 0) state.weak--;
     applyArray(timer.callback, undefined, timer.args ?? []);
     if (timer.period === 0) {
       cancelTimeout(timer.id);
-    } else {
+    } else if (timer.period > 0) {
       // An interval does not drift, and does not make up for what it has missed.
       timer.due = (timer.due + timer.period > now ? timer.due : now) + timer.period;
       timer.order = ++state.count;
@@ -125,7 +143,7 @@ function runTimers(state: Loop): void {
     }
     runJobs();
   }
-  wakeAt(queue.length > 0 ? queue[0].due : undefined);
+  wakeAt(queue.length > 0 ? queue[0].due : undefined, queue.length === state.weak);
 }
 
 /** A promise that something may have come from outside: look again, and await again if not. */

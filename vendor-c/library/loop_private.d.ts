@@ -8,8 +8,8 @@ declare function findVirtualModule(specifier: string): Value;
 declare function listEnvironment(): string[];
 /** Whole milliseconds. Throws in a context that has no event loop. */
 declare function loopClock(roundUp: boolean): number;
-/** Sets when the next turn is due, or with undefined that none is. */
-declare function wakeAt(time: number | undefined): void;
+/** Sets when the next turn is due, or with undefined that none is. A weak one does not keep the app alive. */
+declare function wakeAt(time: number | undefined, weak: boolean): void;
 /** Keeps the app from finishing until its next signal, for a KN_AWAITS reason. */
 declare function awaitSignal(reason: number): void;
 declare const timerMapGet: Value;

@@ -2,7 +2,8 @@
 import { iteratorResult, requireClass, requireObject } from "./abstract";
 import { newBranded, stateOf } from "./branded";
 import { toUtf8 } from "./bytes";
-import { signalThrowIfAborted, targetAddListener, targetRemoveListener } from "./events";
+import { signalThrowIfAborted } from "./abort";
+import { targetAddListener, targetRemoveListener } from "./events";
 import {
   closeSocket, connectSocket, endSocket, indexOfSocket, listenSocket, openSocket, packTexts, platformError, requireHost, requireWhole,
   setSocketDeadline, type Socket, socketAddress, socketReady, socketSignal, tryAccept, tryRead, tryReceive, tryTake, WOULD_WAIT, writeSocket,

@@ -24,6 +24,7 @@ KN_NATIVE(js_wake_at) {
     ctx->app->due = JS_IsInt(argv[0])         ? kn_int_value(argv[0]) * 1000LL
                     : argv[0] == JS_UNDEFINED ? KILN_NEVER
                                               : (int64_t)kn_double_value(ctx, argv[0]) * 1000;
+    ctx->app->only_weak_timers = argv[1] == JS_TRUE;
     return JS_UNDEFINED;
 }
 

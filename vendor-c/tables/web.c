@@ -77,6 +77,7 @@ static const JSClassDef js_target_class = JS_LIBRARY_CLASS_DEF(
 static const JSPropDef js_signal_statics[] = {
     JS_LIBRARY_DEF("abort", 0, signalAbort),
     JS_LIBRARY_DEF("any", 1, signalAny),
+    JS_LIBRARY_DEF("timeout", 1, signalTimeout),
     JS_PROP_END,
 };
 static const JSPropDef js_signal_methods[] = {
@@ -106,7 +107,15 @@ static const JSPropDef js_crypto_methods[] = {
 };
 static const JSClassDef js_crypto_object = JS_OBJECT_DEF("crypto", js_crypto_methods);
 
+/* It takes no RAM until it is written. */
+static const JSPropDef js_signal_counter_fields[] = {
+    JS_PROP_DOUBLE_DEF("count", 0, JS_PROP_WRITABLE),
+    JS_PROP_END,
+};
+static const JSClassDef js_signal_counter = JS_OBJECT_DEF("counter", js_signal_counter_fields);
+
 static const JSPropDef js_library_private[] = {
+    JS_PROP_CLASS_DEF("signalCounter", &js_signal_counter),
     JS_CFUNC_DEF("fillWithEntropy", 1, js_fill_with_entropy),
     JS_PROP_END,
 };
