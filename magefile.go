@@ -13,6 +13,7 @@ import (
 
 	"github.com/magefile/mage/sh"
 
+	espidf "github.com/kiln/kiln/esp-idf-component"
 	"github.com/kiln/kiln/internal/generated"
 	"github.com/kiln/kiln/internal/selfaudit"
 	"github.com/kiln/kiln/internal/unicodegen"
@@ -52,6 +53,25 @@ func Audit(ctx context.Context) error {
 		sh.RunV("go", "mod", "tidy", "-diff"),
 		selfaudit.Run(ctx, os.DirFS("."), selfaudit.Upstream{Binary: os.Getenv("MQJS"), Header: os.Getenv("MQUICKJS_H")}),
 	)
+}
+
+// Firmware builds the stock firmware in build/firmware, with the ESP-IDF that the shell has exported.
+func Firmware(
+	target *string, // chips, between commas; the default is all four
+) error {
+	if err := Romgen(); err != nil {
+		return err
+	}
+	chips := espidf.Chips
+	if target != nil {
+		chips = strings.Split(*target, ",")
+	}
+	for _, chip := range chips {
+		if err := sh.RunV("go", "run", "./cmd/kiln", "firmware", "build", "--target", chip); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Test runs the tests. Those that lack a tool are skipped, unless CI is set.

@@ -9,13 +9,15 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Sources has every folder of the library.
 //
-//go:embed */* LICENSE
+//go:embed */* LICENSE heat.cmake
 var Sources embed.FS
 
 // Units lists the C files that make up the engine with the standard ROM, as paths in Sources.
@@ -32,42 +34,38 @@ func Units() []string {
 // the C compiler need them.
 var SmallBuild = []string{"KILN_NO_BIGINT", "KILN_NO_PROXY", "KILN_NO_UNICODE"}
 
-// Heat says how a firmware should weigh a unit's speed against its size.
-type Heat int
+// Heat says how a firmware should weigh a unit's speed against its size. heat.cmake explains each.
+type Heat string
 
+// The heats, as heat.cmake spells them.
 const (
-	// Cold units run rarely, or do much work in each call. They are best compiled for size alone,
-	// and with KILN_COMPACT defined.
-	Cold Heat = iota
-	// Warm units have short functions that programs call often. They suit -Os, but nothing that
-	// makes a call dearer.
-	Warm
-	// Hot units have the paths that every program runs, and inner loops that -Os makes slower.
-	Hot
+	Cold Heat = "COLD"
+	Warm Heat = "WARM"
+	Hot  Heat = "HOT"
 )
 
-var (
-	hotUnits  = []string{"engine/interpreter", "engine/cache", "engine/float", "engine/text"}
-	warmUnits = []string{
-		"engine/array", "engine/collector", "engine/concat", "engine/convert",
-		"engine/coroutine", "engine/generator", "engine/iteration", "engine/keyed", "engine/keys",
-		"engine/own_property", "engine/property", "engine/shape",
-		"builtins/array_access", "builtins/collection", "builtins/collection_table",
-		"builtins/json_stringify", "builtins/math", "builtins/regexp_match", "builtins/string_access",
-		"builtins/string_search", "engine/object", "engine/call", "engine/atoms", "builtins/json_parse",
+var heatLists = sync.OnceValue(func() map[string][]string {
+	// The file is embedded, so there is no error.
+	text, _ := Sources.ReadFile("heat.cmake")
+	lists := map[string][]string{}
+	for _, list := range regexp.MustCompile(`(?m)^set\(KILN_(\w+)([^)]*)\)`).FindAllStringSubmatch(string(text), -1) {
+		lists[list[1]] = strings.Fields(list[2])
 	}
-)
+	return lists
+})
 
 // HeatOf classifies one of Units.
 func HeatOf(unit string) Heat {
-	switch name := strings.TrimSuffix(unit, ".c"); {
-	case slices.Contains(hotUnits, name):
-		return Hot
-	case slices.Contains(warmUnits, name):
-		return Warm
+	for _, heat := range []Heat{Hot, Warm} {
+		if slices.Contains(heatLists()[string(heat)+"_UNITS"], strings.TrimSuffix(unit, ".c")) {
+			return heat
+		}
 	}
 	return Cold
 }
+
+// Flags are gcc's for units of this heat, on any processor.
+func (h Heat) Flags() []string { return slices.Clone(heatLists()[string(h)+"_FLAGS"]) }
 
 // The limits on a context's buffer: kiln.h's JS_MIN_HEAP_SIZE and JS_MAX_HEAP_SIZE.
 const (

@@ -28,20 +28,14 @@ const (
 // or QEMU.
 var ErrMissingTools = errors.New("the rv32 target needs tools that are not installed")
 
-// sizeFlags turn off two optimisations that -Os keeps, though they make this code larger.
-var sizeFlags = []string{"-Os", "-fno-thread-jumps", "-fno-caller-saves"}
+var sizeFlags = vendorc.Warm.Flags()
 
 // compactFlags share the prologues of functions, for about ten instructions a call, and optimise
 // across files. The link needs them too, because that is when their code is generated.
-var compactFlags = slices.Concat(sizeFlags, []string{
-	"-msave-restore", "-flto", "-flto-partition=one", "-DKILN_COMPACT",
-	// Each of these saves a little more.
-	"-fno-jump-tables", "-fno-move-loop-invariants", "-fno-reorder-functions",
-	"-fno-guess-branch-probability", "-fno-partial-inlining", "-fno-if-conversion",
-})
+var compactFlags = append(vendorc.Cold.Flags(), "-msave-restore", "-flto", "-flto-partition=one")
 
 var optimisation = map[vendorc.Heat][]string{
-	vendorc.Hot:  {"-O2"},
+	vendorc.Hot:  vendorc.Hot.Flags(),
 	vendorc.Warm: sizeFlags,
 	vendorc.Cold: compactFlags,
 }
