@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,62 +24,73 @@ var languageGlobals = regexp.MustCompile(`^(\w*Array|ArrayBuffer|\w*Error|BigInt
 	`Infinity|JSON|(Weak)?(Map|Set)|Math|NaN|Number|Object|Promise|Proxy|Reflect|RegExp|String|Symbol|` +
 	`(de|en)codeURI(Component)?|(un)?escape|eval|globalThis|isFinite|isNaN|parseFloat|parseInt|undefined)$`)
 
-func captures(pattern, text string) (names []string) {
-	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-		names = append(names, match[1])
+// namesIn gives what a pattern's group matches in some files, sorted and without repeats.
+func namesIn(t *testing.T, tree fs.FS, glob, pattern string) (names []string) {
+	files, _ := fs.Glob(tree, glob) // The pattern is well formed.
+	for _, file := range files {
+		text, err := fs.ReadFile(tree, file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(text, -1) {
+			names = append(names, string(match[1]))
+		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
+func outputOf(t *testing.T, source string) string {
+	var output bytes.Buffer
+	if _, err := run.Image(withTimeout(t), compileText(t, "names.js", source), run.Options{Stdout: &output}); err != nil {
+		t.Fatal(err)
+	}
+	return output.String()
+}
+
+// A script walks the ROM and writes each object's names as a line of TypeScript, which tsc accepts only
+// if the typings have the same names.
 func TestTypingsMatchROM(t *testing.T) {
-	var typings string
-	files, _ := filepath.Glob("../types/*.d.ts") // The pattern is well formed.
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
+	tsc, _ := filepath.Abs("../node_modules/.bin/tsc") // It fails only without a working directory.
+	need(t, tsc)
+	typings, _ := filepath.Abs("../types")
+
+	globals := slices.DeleteFunc(strings.Fields(outputOf(t, `console.log(...Object.getOwnPropertyNames(globalThis).sort())`)),
+		languageGlobals.MatchString)
+	modules := namesIn(t, vendorc.Sources, "tables/*.c", `JS_PROP_CLASS_DEF\("(\w+:[\w/-]+)"`)
+	for pattern, present := range map[string][]string{
+		`(?m)^declare (?:function|const|var|class) (\w+)`: globals,
+		`(?m)^declare module "(.+?)"`:                     modules,
+	} {
+		if diff := cmp.Diff(namesIn(t, os.DirFS(typings), "*.d.ts", pattern), present); diff != "" || len(present) == 0 {
+			t.Fatalf("(-typings +ROM):\n%s", diff)
 		}
-		typings += string(data)
-	}
-	check := func(what string, declared, present []string) {
-		declared = slices.DeleteFunc(declared, func(name string) bool { return name == "constructor" })
-		slices.Sort(declared)
-		slices.Sort(present)
-		if diff := cmp.Diff(declared, present); diff != "" || len(declared) == 0 {
-			t.Errorf("%s (-typings +ROM):\n%s", what, diff)
-		}
-	}
-	// keys gives the names of an object's properties, with those of its instances if it is a class.
-	keys := func(setUp, object string) []string {
-		source := fmt.Sprintf(`%s; const keys = Object.getOwnPropertyNames, o = %s;
-			const all = typeof o === "function" ? [...keys(o).slice(3), ...keys(o.prototype).slice(1)] : keys(o);
-			console.log(all.join(" "))`, setUp, object)
-		var output bytes.Buffer
-		if _, err := run.Image(withTimeout(t), compileText(t, "keys.js", source), run.Options{Stdout: &output}); err != nil {
-			t.Fatal(err)
-		}
-		return strings.Fields(output.String())
 	}
 
-	check("globals", captures(`(?m)^declare (?:function|const|class) (\w+)`, typings),
-		slices.DeleteFunc(keys("export {}", "globalThis"), languageGlobals.MatchString))
-	for _, block := range regexp.MustCompile(`(?ms)^declare (?:const|class) (\w+)[^\n]*\{\n(.*?)^\}`).FindAllStringSubmatch(typings, -1) {
-		check(block[1], captures(`(?m)^  (?:static |readonly )?(\w+)[(<:]`, block[2]), keys("", block[1]))
+	walk, err := os.ReadFile("typings/walk.js")
+	if err != nil {
+		t.Fatal(err)
 	}
-
-	var declared, present []string
-	for _, block := range regexp.MustCompile(`(?ms)^declare module "(.*?)" \{\n(.*?)^\}`).FindAllStringSubmatch(typings, -1) {
-		declared = append(declared, block[1])
-		check(block[1], captures(`export (?:function|const|class) (\w+)`, block[2]),
-			slices.DeleteFunc(keys(fmt.Sprintf("import * as exported from %q", block[1]), "exported"), func(name string) bool { return name == "default" }))
+	for i, module := range modules {
+		walk = fmt.Appendf(walk, "import * as module%d from %q;\nvisit(module%[1]d, 'typeof import(%[2]q)');\n", i, module)
 	}
-	tables, _ := fs.Glob(vendorc.Sources, "tables/*.c") // The pattern is well formed.
-	for _, table := range tables {
-		text, err := fs.ReadFile(vendorc.Sources, table)
-		if err != nil {
-			t.Fatal(err)
-		}
-		present = append(present, captures(`JS_PROP_CLASS_DEF\("(kiln:\w+)"`, string(text))...)
+	for _, global := range globals {
+		walk = fmt.Appendf(walk, "visit(%s, 'typeof %[1]s');\n", global)
 	}
-	check("modules", declared, present)
+	checks := outputOf(t, string(walk))
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "rom.ts"), []byte(checks), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	agreement, _ := filepath.Abs("typings/agreement.d.ts")
+	command := exec.CommandContext(t.Context(), tsc, "--strict", "--noEmit", "--noErrorTruncation", "--lib", "es2023",
+		"rom.ts", agreement, filepath.Join(typings, "kiln.d.ts"))
+	command.Dir = folder
+	if complaints, err := command.CombinedOutput(); err != nil {
+		lines := strings.Split(checks, "\n")
+		t.Errorf("%v\n%s", err, regexp.MustCompile(`rom\.ts\((\d+),\d+\)`).ReplaceAllStringFunc(string(complaints), func(place string) string {
+			number, _ := strconv.Atoi(place[len("rom.ts("):strings.Index(place, ",")]) // The pattern has matched digits.
+			return lines[number-1] + "\n    "
+		}))
+	}
 }

@@ -43,6 +43,8 @@ type Unit struct {
 	Exports []Export
 	// File is the entry file, as a Position names it.
 	File string
+	// Files has the absolute path of each file that was read.
+	Files []string
 	// Script is Options.Script, or says that a plain file makes sense only as a script: it uses `this`
 	// at its top level, or has what a module may not, such as two functions of one name.
 	Script bool
@@ -74,14 +76,18 @@ func LoadSource(name string, data []byte, options Options) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	var unit *Unit
 	needs := needsBundler
 	if isPlainJavaScript(name) {
-		var unit *Unit
-		if unit, needs, err = loadPlain(entry, options); needs == needsNothing {
-			return unit, err
-		}
+		unit, needs, err = loadPlain(entry, options)
 	}
-	return project.bundle(entry, options, needs != needsCommonJS && extension(name) != ".cts")
+	if needs != needsNothing {
+		unit, err = project.bundle(entry, options, needs != needsCommonJS && extension(name) != ".cts")
+	}
+	if unit != nil {
+		unit.Files = project.files()
+	}
+	return unit, err
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

@@ -21,10 +21,13 @@ const (
 
 const nativeNamespace = "native-module"
 
+// deviceModule matches the specifiers of modules that the device has, and the bundle does not.
+var deviceModule = regexp.MustCompile("^(kiln|embedded|native):")
+
 // routeNativeModules leaves their import statements in the bundle, for bindNativeImports. Only import()
 // and require get a wrapper, which costs RAM.
 func routeNativeModules(build api.PluginBuild) {
-	build.OnResolve(api.OnResolveOptions{Filter: "^(kiln|native):"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+	build.OnResolve(api.OnResolveOptions{Filter: deviceModule.String()}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 		if args.Kind == api.ResolveJSImportStatement {
 			return api.OnResolveResult{Path: args.Path, External: true}, nil
 		}
@@ -60,7 +63,7 @@ func (u *Unit) bindNativeImports() error {
 		if declaration.FromClause != nil {
 			specifier = declaration.FromClause.ModuleSpecifier
 		}
-		if !strings.HasPrefix(specifier.String(), "kiln:") && !strings.HasPrefix(specifier.String(), "native:") {
+		if !deviceModule.MatchString(specifier.String()) {
 			return u.Errorf(at, "cannot import %q: a program is made of local files", specifier)
 		}
 		call := func(name ...unistring.String) ast.Expression {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
@@ -66,6 +67,14 @@ func (p *project) add(path string, data []byte) (*source, error) {
 	defer p.mutex.Unlock()
 	p.sources[added.name] = added
 	return added, nil
+}
+
+func (p *project) files() (paths []string) {
+	for name := range p.sources {
+		paths = append(paths, filepath.Join(p.root, name))
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // find gives a file by its name. One that was not loaded, such as a tsconfig.json, is read now.

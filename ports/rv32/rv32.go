@@ -147,7 +147,7 @@ func boot(ctx context.Context, firmware string, configs []apps.Config, options O
 		// The page is for the runtime's own record of the app.
 		ram += config.Heap + config.MailboxSize() + pageSize
 	}
-	memory := (heapStart-flashStart)/megabyte + ram/megabyte + 1
+	memory := (heapStart-flashStart)/megabyte + ram/megabyte + 2
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	command := exec.CommandContext(running, emulator,

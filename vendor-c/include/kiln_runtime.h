@@ -16,6 +16,7 @@ extern "C" {
 typedef struct KilnRuntime KilnRuntime;
 typedef struct KilnApp KilnApp;
 typedef struct KilnSlot KilnSlot;
+typedef struct KilnBoard KilnBoard;
 
 /* ---- Options. A zero means the default. ---- */
 
@@ -163,6 +164,8 @@ struct KilnRuntime {
     /* Private. */
     int64_t origin, simulated_now, stepped, turn;
     const char *reset_reason;
+    /* The peripherals of all apps. It is made on first use. */
+    KilnBoard *board;
     volatile bool woken, stopping;
     bool destroying;
 };

@@ -3,6 +3,7 @@
  * Each app's `turn` grows by the time that it runs, divided by its priority, and the least goes
  * next. So shares follow priorities, and nobody starves. An app that was idle rejoins at the turn
  * of the latest slice: it runs next, but has saved nothing up. */
+#include "../include/kiln_io.h"
 #include "runtime.h"
 
 #define LOOP_SHARED_BUDGET 1000
@@ -40,6 +41,9 @@ void kiln_destroy(KilnRuntime *runtime) {
     for (KilnApp *app = runtime->apps; app; app = app->next)
         kiln_stop_app(app);
     runtime->apps = NULL;
+    if (runtime->board)
+        runtime->options.platform->io->free(runtime->options.host, runtime->board);
+    runtime->board = NULL;
 }
 
 void kiln_wake(KilnRuntime *runtime) {

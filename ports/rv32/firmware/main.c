@@ -1,5 +1,6 @@
 /* Runs the apps that the host has put in memory, reports on them, and powers off. */
 #include "board.h"
+#include "kiln_io.h"
 #include "kiln_runtime.h"
 
 #define STACK_PAINT 0x5ac3a53c
@@ -12,6 +13,7 @@ extern uint32_t __heap_start[], __heap_end[];
 
 static KilnRuntime runtime;
 static uint32_t loaded_apps, link_bytes;
+static uintptr_t ram_end;
 /* Spent on figures for the host. */
 static uint64_t reporting_instructions;
 
@@ -53,6 +55,20 @@ static void sleep_for(void *host, int64_t timeout_us) {
     board_sleep(timeout_us);
 }
 
+/* The machine's memory starts as zeros, and has a spare megabyte after the apps'. */
+static void *allocate_board(void *host, size_t size) {
+    (void)host;
+    (void)size;
+    return (void *)ram_end;
+}
+
+static void free_nothing(void *host, void *memory) {
+    (void)host;
+    (void)memory;
+}
+
+static const KilnIo simulated_io = {.allocate = allocate_board, .free = free_nothing};
+
 static const KilnPlatform platform = {
     .monotonic_us = read_uptime,
     .random = next_random,
@@ -60,6 +76,7 @@ static const KilnPlatform platform = {
     .write = write_stream,
     .rtc_us = read_date,
     .wait = sleep_for,
+    .io = &simulated_io,
 };
 
 /* ---- Reports ---- */
@@ -191,7 +208,7 @@ int main(void) {
     Result result = {.flash_bytes = (uint32_t)(__data_source_end - __flash)};
     uint64_t start = instructions();
     kiln_create(&runtime, &options);
-    uintptr_t ram_end = add_apps();
+    ram_end = add_apps();
     if (__job.app_count > 1)
         result.longest_slice = run_timing_steps();
     else
