@@ -76,7 +76,7 @@ func Standard(engine fs.FS) (map[string][]byte, error) {
 	}
 	return map[string][]byte{
 		isaHeaderPath:       isa.CHeader(),
-		namesHeaderPath:     built.names.header(),
+		namesHeaderPath:     built.names.header(built.world.library.Image.Statics),
 		romPath:             built.source,
 		enumeratorTypesPath: enumeratorTypes(built.tables.enumerators),
 		nameTypesPath:       nameTypes(built.world),
@@ -134,7 +134,7 @@ func build(engine fs.FS, options Options) (*result, error) {
 	parser := &ctables.Parser{
 		Mounts: map[string]fs.FS{engineFolder: overlay{engine, fstest.MapFS{
 			isaHeaderPath:   {Data: isa.CHeader()},
-			namesHeaderPath: {Data: names.header()},
+			namesHeaderPath: {Data: names.header(0)},
 		}}},
 		Includes: append(slices.Clone(options.Includes), engineFolder+"/include"),
 		Defines:  options.Defines,

@@ -41,19 +41,25 @@ type Sizes struct {
 
 // Encode gives the bytes of a .kbc file.
 func (img *Image) Encode() ([]byte, error) {
-	data, _, err := img.encode()
+	data, _, _, err := img.encode()
 	return data, err
 }
 
 // Sizes measures the encoding.
 func (img *Image) Sizes() (Sizes, error) {
-	_, sizes, err := img.encode()
+	_, sizes, _, err := img.encode()
 	return sizes, err
 }
 
-func (img *Image) encode() ([]byte, Sizes, error) {
+// Entries gives the offset in the encoding of each function's first instruction.
+func (img *Image) Entries() ([]int, error) {
+	_, _, entries, err := img.encode()
+	return entries, err
+}
+
+func (img *Image) encode() ([]byte, Sizes, []int, error) {
 	if err := img.check(); err != nil {
-		return nil, Sizes{}, err
+		return nil, Sizes{}, nil, err
 	}
 	sizes := Sizes{Header: HeaderSize}
 	out := make([]byte, HeaderSize)
@@ -73,11 +79,13 @@ func (img *Image) encode() ([]byte, Sizes, error) {
 	measure(&sizes.Constants)
 
 	var table []byte
+	entries := make([]int, len(img.Functions))
 	for index, function := range img.Functions {
+		out = appendUvarints(out, function.Name, function.Window)
+		entries[index] = len(out) + FunctionHeaderSize
 		var err error
-		out, err = AppendFunctionBody(appendUvarints(out, function.Name, function.Window), function)
-		if err != nil {
-			return nil, Sizes{}, fmt.Errorf("function %d (%s): %w", index, img.Strings[function.Name].Quote(), err)
+		if out, err = AppendFunctionBody(out, function); err != nil {
+			return nil, Sizes{}, nil, fmt.Errorf("function %d (%s): %w", index, img.Strings[function.Name].Quote(), err)
 		}
 		measure(&sizes.Functions)
 		sizes.Code += len(function.Code)
@@ -102,7 +110,7 @@ func (img *Image) encode() ([]byte, Sizes, error) {
 		binary.LittleEndian.PutUint32(out[len(Magic)+4*index:], uint32(field))
 	}
 	binary.LittleEndian.PutUint32(out[checksumStart-4:], crc32.ChecksumIEEE(out[checksumStart:]))
-	return out, sizes, nil
+	return out, sizes, entries, nil
 }
 
 // cellBytes is the room that the constants' cells need in link data.

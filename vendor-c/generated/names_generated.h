@@ -180,5 +180,7 @@ enum {
 };
 
 #define KN_ENGINE_FINGERPRINT 0xd7ea33aau
+/* The static_count of the standard ROM. */
+#define KN_LIBRARY_STATICS 7
 
 #endif
