@@ -186,6 +186,10 @@ var (
 	WordSarI        = define("WORD_SAR_I", Word, Shift, WordDst)
 	WordShrI        = define("WORD_SHR_I", Word, Shift, WordDst)
 
+	// Compiled goes on in machine code, if that is attached, and otherwise does nothing. Its operands
+	// are the function's index, and a number for the place: 0 is the function's start.
+	Compiled = define("COMPILED", Uint16, Uint8)
+
 	// Unchecked: the verifier refuses these, so only the library in ROM has them.
 	ClassOf     = define("CLASS_OF", Reg, Dst).as("$classOf").libraryOnly()
 	GetInternal = define("GET_INTERNAL", Reg, Uint8, Dst).as("$field").libraryOnly()

@@ -1,7 +1,7 @@
 /* The tables that live in scratch between collections: the look-up cache, the memo, and the
  * buckets of shared shapes, in that order. */
 #include "cache.h"
-#include "heap.h"
+#include "machine_code.h"
 
 #define MIN_CACHE_ENTRIES 4
 #define MAX_CACHE_ENTRIES 4096
@@ -52,6 +52,8 @@ void kn_cache_clear(JSContext *ctx) {
     for (KnCacheEntry *entry = ctx->cache; entry < end; entry += MIN_CACHE_ENTRIES)
         entry[0].shape = entry[1].shape = entry[2].shape = entry[3].shape = 0;
     ctx->inherited_keys = 0;
+    if (ctx->compiled)
+        ctx->compiled->forget(ctx);
 }
 
 void kn_reset_scratch(JSContext *ctx) {

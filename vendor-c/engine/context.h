@@ -31,7 +31,7 @@
 #define KN_UNUSED __attribute__((unused))
 
 /* The context's share of the heap on every machine. */
-#define KN_CONTEXT_BYTES 248
+#define KN_CONTEXT_BYTES 256
 #define KN_STATICS_OFFSET (KN_CONTEXT_BYTES + JS_HOST_OVERHEAD)
 #define KN_FAULT_TRACE_DEPTH 4
 #define KN_PENDING_ARGUMENTS 5
@@ -86,6 +86,12 @@ struct JSContext {
     const JSSTDLibraryDef *rom;
     const JSValue *names;
     const KnRoots *roots;
+
+    /* NULL, or the machine code of the image at `compiled_image`. */
+    const struct KnCompiled *compiled;
+    KnAddress compiled_image;
+    /* The low bits of the address below which compiled code does not take the C stack. */
+    uint32_t c_stack_limit;
 
     KnAddress statics_end, heap_start, stack_base;
     uint32_t heap_size;

@@ -53,6 +53,10 @@ typedef enum {
 #define KN_INTERRUPTED ((JSValue)43)
 /* A native needs an argument converted: ctx->pending says which and how. */
 #define KN_RETRY ((JSValue)47)
+/* Compiled code has left the innermost frame for the interpreter to go on with. */
+#define KN_INTERPRET ((JSValue)51)
+/* The same, once every compiled function that waits on the C stack has returned. */
+#define KN_LEAVE_C ((JSValue)55)
 
 /* The fixed fields before a function's code, which have no alignment. */
 typedef struct {

@@ -3,11 +3,9 @@
  * Each instruction has a quick path that neither calls nor allocates beyond what there is room for.
  * Anything else first moves `pc` to the end of the instruction and saves the state, so that the
  * collector, a stack trace or a call in the instruction's place all see a finished instruction. */
-#include "cache.h"
-#include "float.h"
 #include "image.h"
-#include "operators.h"
-#include "shape.h"
+#include "machine_code.h"
+#include "quick.h"
 
 #if defined(__GNUC__) && !defined(__clang__)
 /* The defaults would merge the instructions' final jumps, hoist loads and copies into all of them,
@@ -25,10 +23,6 @@
 #define STATIC(constant)                                                                           \
     (*(JSValue *)((char *)ctx + (KN_STATICS_OFFSET - KN_STATIC_BIAS) + (constant)))
 #define CAPTURES() (KN_CELL(KnClosure, fp[KN_FRAME_CALLEE])->captures)
-
-#define IS_ORDINARY_ARRAY(value) (JS_IsPtr(value) && kn_header(ctx, value) == ctx->array_shape)
-/* The index is tagged. */
-#define ELEMENT(array, index) (*(JSValue *)((char *)kn_items(ctx, (array)->elements) + (index)*2))
 
 #define INSTRUCTION(name) op_##name:
 #define NEXT(size)                                                                                 \
@@ -97,65 +91,6 @@
         budget = ctx->budget;                                                                      \
     }
 
-/* True of JS_EXCEPTION and KN_TAIL_CALL, and of two constants that are rare as results. */
-#define IS_UNUSUAL(value) (((value) | 12) == 31)
-
-KN_INLINE bool is_truthy(const JSContext *ctx, JSValue value) {
-    if (JS_IsInt(value))
-        return value != 0;
-    if (value & 2)
-        return value == JS_TRUE;
-    return kn_header(ctx, value) & 1 || kn_truthy(ctx, value);
-}
-
-KN_INLINE bool has_type(const JSContext *ctx, JSValue value, uint32_t type) {
-    if (JS_IsInt(value))
-        return type == KN_TYPE_NUMBER;
-    if (value & 2)
-        return type == (JS_IsBool(value)   ? KN_TYPE_BOOLEAN
-                        : value == JS_NULL ? KN_TYPE_OBJECT
-                                           : KN_TYPE_UNDEFINED);
-    uint32_t header = kn_header(ctx, value);
-    if (header & 1)
-        return type >= KN_TYPE_FUNCTION &&
-               (type == KN_TYPE_ANY_OBJECT ||
-                kn_is_callable(ctx, value) == (type == KN_TYPE_FUNCTION));
-    return type == (header & KN_STRING ? KN_TYPE_STRING : kn_type_of(ctx, value));
-}
-
-/* A number that fits a tagged integer is never boxed, except for -0. */
-KN_INLINE bool equals_int(const JSContext *ctx, JSValue value, JSValue integer) {
-    return value == integer ||
-           (KN_UNLIKELY(JS_IsPtr(value) && integer == 0) && kn_strictly_equal(ctx, value, integer));
-}
-
-KN_INLINE bool equals_atom(const JSContext *ctx, JSValue value, JSValue atom) {
-    if (value == atom)
-        return true;
-    if (!JS_IsPtr(value))
-        return false;
-    /* Only a string of the same length that is no atom needs a closer look. */
-    uint32_t difference = kn_header(ctx, value) ^ kn_header(ctx, atom);
-    return (difference & (~0xffu | KN_STRING | KN_STRING_ATOM | 1)) == KN_STRING_ATOM &&
-           kn_compare_strings(ctx, value, atom) == 0;
-}
-
-KN_INLINE bool are_strictly_equal(const JSContext *ctx, JSValue left, JSValue right) {
-    if (left == right)
-        return !JS_IsPtr(left) || kn_header(ctx, left) != KN_DOUBLE ||
-               kn_strictly_equal(ctx, left, right);
-    if (!JS_IsPtr(left))
-        return left == 0 && JS_IsPtr(right) && kn_strictly_equal(ctx, left, right);
-    if (!JS_IsPtr(right))
-        return right == 0 && kn_strictly_equal(ctx, left, right);
-    uint32_t first = kn_header(ctx, left), second = kn_header(ctx, right);
-    const uint32_t atom = KN_STRING | KN_STRING_ATOM;
-    if ((first | second) & 1 || (first ^ second) >> 8 || (first & second & atom) == atom)
-        return false;
-    return first & second & KN_STRING ? kn_compare_strings(ctx, left, right) == 0
-                                      : kn_strictly_equal(ctx, left, right);
-}
-
 JSValue kn_interpret(JSContext *ctx, JSValue result) {
     static const void *const labels[KN_OPCODE_COUNT] = {
 #define INSTRUCTION_LABEL(name, ...) &&op_##name,
@@ -222,7 +157,7 @@ profile:
 
 discard_result:
     budget = ctx->budget;
-    if (KN_LIKELY(!IS_UNUSUAL(result)) || result == KN_HOLE)
+    if (KN_LIKELY(!KN_IS_UNUSUAL(result)) || result == KN_HOLE)
         NEXT(0);
     mode = KN_RETURN_DISCARD;
 

@@ -4,6 +4,7 @@
  * pushed bytes lay above the call's own, and the function is called above it with KN_RETURN_EXIT.
  */
 #include "image.h"
+#include "machine_code.h"
 
 /* How many ticks pass between calls of the interrupt handler. */
 #define POLL_INTERVAL 10000
@@ -80,8 +81,15 @@ static void pop_boundary(JSContext *ctx) {
 
 /* Goes on from what kn_invoke gave, above the boundary frame at `boundary`. */
 static JSValue run_to_boundary(JSContext *ctx, JSValue outcome, KnAddress boundary) {
-    if (ctx->frame != boundary)
+    if (ctx->run_depth == 1)
+        ctx->c_stack_limit = kn_c_stack() - KN_COMPILED_C_STACK;
+    while (ctx->frame != boundary) {
         outcome = kn_interpret(ctx, outcome);
+        if (!JS_IsException(outcome) || ctx->exception != KN_LEAVE_C)
+            break;
+        ctx->exception = JS_UNDEFINED;
+        outcome = KN_ENTERED;
+    }
     if (--ctx->run_depth == 0)
         ctx->budgeted = false;
     if (outcome == JS_SUSPENDED)

@@ -401,6 +401,7 @@ declare const KN_OP_CALL_METHOD3: number;
 declare const KN_OP_CHECK_INIT: number;
 declare const KN_OP_CLASS_OF: number;
 declare const KN_OP_CLOSURE: number;
+declare const KN_OP_COMPILED: number;
 declare const KN_OP_CONCAT: number;
 declare const KN_OP_CONSTRUCT: number;
 declare const KN_OP_COROUTINE: number;

@@ -167,7 +167,7 @@ typedef enum {
     X(SAR_I, false, false, 68) \
     X(SHR_I, false, false, 68) \
     X(JUMP, true, false, 74) \
-    X(JUMP_FAR, true, false, 190) \
+    X(JUMP_FAR, true, false, 193) \
     X(JUMP_IF_TRUE, false, false, 81) \
     X(JUMP_IF_NOT_TRUE, false, false, 81) \
     X(JUMP_IF_NULLISH, false, false, 81) \
@@ -255,6 +255,7 @@ typedef enum {
     X(WORD_SHL_I, false, false, 116) \
     X(WORD_SAR_I, false, false, 116) \
     X(WORD_SHR_I, false, false, 116) \
+    X(COMPILED, false, false, 190) \
     X(CLASS_OF, false, true, 4) \
     X(GET_INTERNAL, false, true, 44) \
     X(SET_INTERNAL, false, true, 120) \
@@ -312,6 +313,7 @@ typedef enum {
     KN_OPERAND_REG, KN_OPERAND_WORD_DST, KN_OPERAND_END, \
     KN_OPERAND_WORD, KN_OPERAND_DST, KN_OPERAND_END, \
     KN_OPERAND_INT32, KN_OPERAND_WORD_DST, KN_OPERAND_END, \
+    KN_OPERAND_UINT16, KN_OPERAND_UINT8, KN_OPERAND_END, \
     KN_OPERAND_FAR_OFFSET, KN_OPERAND_END,
 
 typedef enum {
@@ -481,6 +483,7 @@ typedef enum {
     KN_OP_WORD_SHL_I,
     KN_OP_WORD_SAR_I,
     KN_OP_WORD_SHR_I,
+    KN_OP_COMPILED,
     KN_OP_CLASS_OF,
     KN_OP_GET_INTERNAL,
     KN_OP_SET_INTERNAL,

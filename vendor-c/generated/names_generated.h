@@ -179,7 +179,7 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0xd7ea33aau
+#define KN_ENGINE_FINGERPRINT 0xf24c2e46u
 /* The static_count of the standard ROM. */
 #define KN_LIBRARY_STATICS 7
 

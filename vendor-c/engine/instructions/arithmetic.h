@@ -1,65 +1,48 @@
-/* Part of kn_interpret: arithmetic. A tagged integer is twice its value, so most operations work on
- * it as it is, and overflow when the result needs a box. */
+/* Part of kn_interpret: arithmetic. */
 {
-    JSValue left, right;
+    JSValue left, right, computed;
     KnOpcode opcode;
-    int32_t computed;
     double number;
 
-/* `fits` says whether `computed`, which it may set, is the tagged result. */
-#define ARITHMETIC(name, operation, second, tagged, fits)                                          \
+#define ARITHMETIC(name, operation, second, tagged, quick, operand)                                \
     INSTRUCTION(name) {                                                                            \
         left = REG(1);                                                                             \
         right = (second);                                                                          \
-        if (KN_LIKELY(JS_IsInt(tagged) && (fits)))                                                 \
-            GIVE(4, (JSValue)computed);                                                            \
+        if (KN_LIKELY(JS_IsInt(tagged) && quick(left, operand, &computed)))                        \
+            GIVE(4, computed);                                                                     \
         opcode = KN_OP_##operation;                                                                \
         goto binary;                                                                               \
     }
-#define ON_REGISTERS(name, fits) ARITHMETIC(name, name, REG(2), left | right, fits)
-#define ON_CONSTANT(name, fits) ARITHMETIC(name##_K, name, CONSTANT(2), left, fits)
-#define ON_BYTE(name, fits) ARITHMETIC(name##_I, name, kn_int((int8_t)pc[2]), left, fits)
+#define ON_REGISTERS(name, quick) ARITHMETIC(name, name, REG(2), left | right, quick, right)
+#define ON_CONSTANT(name, quick) ARITHMETIC(name##_K, name, CONSTANT(2), left, quick, right)
+#define ON_BYTE(name, quick) ARITHMETIC(name##_I, name, kn_int((int8_t)pc[2]), left, quick, right)
+#define SHIFTS(name, quick)                                                                        \
+    ARITHMETIC(name, name, REG(2), left | right, quick, kn_shift_count(right))                     \
+    ARITHMETIC(name##_I, name, kn_int((int8_t)pc[2]), left, quick, pc[2])
+#define NEVER(left, right, result) (*(result) = 0, false)
 
-#define SIGNED(value) ((int32_t)(value))
-#define ALWAYS(expression) (computed = SIGNED(expression), true)
-#define SUM_FITS !__builtin_add_overflow(SIGNED(left), SIGNED(right), &computed)
-#define DIFFERENCE_FITS !__builtin_sub_overflow(SIGNED(left), SIGNED(right), &computed)
-#define PRODUCT_FITS !__builtin_mul_overflow(SIGNED(left), kn_int_value(right), &computed)
-#define SHIFT (right >> 1 & 31)
-#define LEFT_SHIFT_FITS (computed = SIGNED(left << SHIFT), computed >> SHIFT == SIGNED(left))
-#define RIGHT_SHIFT_FITS ALWAYS(SIGNED(left) >> SHIFT & ~1)
-#define UNSIGNED_SHIFT_FITS                                                                        \
-    (computed = SIGNED(kn_int((uint32_t)kn_int_value(left) >> SHIFT)),                             \
-     (uint32_t)kn_int_value(left) >> SHIFT <= KN_INT_MAX)
-
-    /* A zero product or remainder of a negative operand is -0, which needs a box. */
     /* clang-format off */
-    ON_REGISTERS(ADD, SUM_FITS)
-    ON_REGISTERS(SUB, DIFFERENCE_FITS)
-    ON_REGISTERS(MUL, PRODUCT_FITS && (computed != 0 || SIGNED(left | right) >= 0))
-    ON_REGISTERS(DIV, SIGNED(right) > 0 && SIGNED(left) % SIGNED(right) == 0 && ALWAYS(kn_int(SIGNED(left) / SIGNED(right))))
-    ON_REGISTERS(MOD, SIGNED(right) > 0 && ALWAYS(SIGNED(left) % SIGNED(right)) && (SIGNED(left) >= 0 || computed != 0))
-    ON_REGISTERS(POW, false)
-    ON_REGISTERS(AND, ALWAYS(left & right))
-    ON_REGISTERS(OR, ALWAYS(left | right))
-    ON_REGISTERS(XOR, ALWAYS(left ^ right))
-    ON_REGISTERS(SHL, LEFT_SHIFT_FITS)
-    ON_REGISTERS(SAR, RIGHT_SHIFT_FITS)
-    ON_REGISTERS(SHR, UNSIGNED_SHIFT_FITS)
+    ON_REGISTERS(ADD, kn_add_ints)
+    ON_REGISTERS(SUB, kn_sub_ints)
+    ON_REGISTERS(MUL, kn_mul_ints)
+    ON_REGISTERS(DIV, kn_div_ints)
+    ON_REGISTERS(MOD, kn_mod_ints)
+    ON_REGISTERS(POW, NEVER)
+    ON_REGISTERS(AND, kn_and_ints)
+    ON_REGISTERS(OR, kn_or_ints)
+    ON_REGISTERS(XOR, kn_xor_ints)
+    SHIFTS(SHL, kn_shl_int)
+    SHIFTS(SAR, kn_sar_int)
+    SHIFTS(SHR, kn_shr_int)
 
-    ON_BYTE(ADD, SUM_FITS)
-    ON_BYTE(SUB, DIFFERENCE_FITS)
-    ON_CONSTANT(ADD, SUM_FITS)
-    ON_CONSTANT(MUL, PRODUCT_FITS)
-    ON_CONSTANT(MOD, ALWAYS(SIGNED(left) % SIGNED(right)) && (SIGNED(left) >= 0 || computed != 0))
-    ON_CONSTANT(AND, ALWAYS(left & right))
-    ON_CONSTANT(OR, ALWAYS(left | right))
-    ON_CONSTANT(XOR, ALWAYS(left ^ right))
-#undef SHIFT
-#define SHIFT pc[2]
-    ON_BYTE(SHL, LEFT_SHIFT_FITS)
-    ON_BYTE(SAR, RIGHT_SHIFT_FITS)
-    ON_BYTE(SHR, UNSIGNED_SHIFT_FITS)
+    ON_BYTE(ADD, kn_add_ints)
+    ON_BYTE(SUB, kn_sub_ints)
+    ON_CONSTANT(ADD, kn_add_ints)
+    ON_CONSTANT(MUL, kn_mul_by_positive)
+    ON_CONSTANT(MOD, kn_mod_by_positive)
+    ON_CONSTANT(AND, kn_and_ints)
+    ON_CONSTANT(OR, kn_or_ints)
+    ON_CONSTANT(XOR, kn_xor_ints)
     /* clang-format on */
 
 binary:
@@ -97,21 +80,23 @@ box_number:
     INSTRUCTION(name) {                                                                            \
         left = REG(1);                                                                             \
         if (KN_LIKELY(quick))                                                                      \
-            GIVE(3, (JSValue)computed);                                                            \
+            GIVE(3, computed);                                                                     \
         goto unary;                                                                                \
     }
 
+#define ALWAYS(expression) (computed = (expression), true)
+
     /* clang-format off */
-    UNARY(NEG, JS_IsInt(left) && left << 1 != 0 && ALWAYS(-left))
-    UNARY(BIT_NOT, JS_IsInt(left) && ALWAYS(left ^ ~1u))
-    UNARY(INC, JS_IsInt(left) && ALWAYS(left + kn_int(1)) && computed != INT32_MIN)
-    UNARY(DEC, JS_IsInt(left) && left != kn_int(KN_INT_MIN) && ALWAYS(left - kn_int(1)))
+    UNARY(NEG, JS_IsInt(left) && kn_neg_int(left, &computed))
+    UNARY(BIT_NOT, JS_IsInt(left) && kn_bit_not_int(left, &computed))
+    UNARY(INC, JS_IsInt(left) && kn_inc_int(left, &computed))
+    UNARY(DEC, JS_IsInt(left) && kn_dec_int(left, &computed))
     UNARY(TO_NUMBER, kn_is_number(ctx, left) && ALWAYS(left))
     UNARY(TO_NUMERIC, kn_is_number(ctx, left) && ALWAYS(left))
     UNARY(TO_STRING, kn_is_string(ctx, left) && ALWAYS(left))
     UNARY(TO_PRIMITIVE, !kn_is_object(ctx, left) && ALWAYS(left))
-    UNARY(TO_KEY, (JS_IsInt(left) ? SIGNED(left) >= 0 : kn_is_atom(ctx, left)) && ALWAYS(left))
-    UNARY(NOT, ALWAYS(JS_NewBool(!is_truthy(ctx, left))))
+    UNARY(TO_KEY, (JS_IsInt(left) ? (int32_t)left >= 0 : kn_is_atom(ctx, left)) && ALWAYS(left))
+    UNARY(NOT, ALWAYS(JS_NewBool(!kn_is_truthy(ctx, left))))
     UNARY(TYPE_OF, false)
     /* clang-format on */
 

@@ -1,17 +1,4 @@
 /* Part of kn_interpret: calls and returns. What these paths do not cover goes to call.c. */
-#define NATIVE_FRAME_BYTES (KN_FRAME_HEADER_BYTES + (1 + KN_NATIVE_ARGUMENTS) * sizeof(JSValue))
-
-/* Writes a header, and fills all but the first four registers. The stack has room. */
-#define PUSH_FRAME(frame, function, distance, link_bits)                                           \
-    do {                                                                                           \
-        frame = (JSValue *)((char *)fp - (distance));                                              \
-        for (JSValue *word = fp - 3; word > frame + KN_MIN_REGISTERS; word -= 4)                   \
-            word[-1] = word[-2] = word[-3] = word[-4] = JS_UNDEFINED;                              \
-        frame[KN_FRAME_CALLEE] = (function);                                                       \
-        frame[KN_FRAME_RETURN_PC] = PC_ADDRESS();                                                  \
-        frame[KN_FRAME_LINK] = (distance) | (link_bits);                                           \
-    } while (0)
-
 #define ENTER_CODE(frame, code)                                                                    \
     do {                                                                                           \
         fp = (frame);                                                                              \
@@ -69,35 +56,21 @@ call : {
         uint32_t distance = code->entry_bytes;
         if (KN_UNLIKELY(distance > STACK_ROOM()))
             goto call_slowly;
-        PUSH_FRAME(frame, function, distance, 0);
-        frame[0] = receiver;
-        frame[1] = first;
-        frame[2] = second;
-        frame[3] = third;
+        frame = kn_push_frame(fp, function, distance, PC_ADDRESS(), 0);
+        kn_pass(frame, receiver, first, second, third);
         ENTER_CODE(frame, code);
     }
-    if (KN_UNLIKELY(class_id != JS_CLASS_C_FUNCTION || NATIVE_FRAME_BYTES > STACK_ROOM()))
+    if (KN_UNLIKELY(class_id != JS_CLASS_C_FUNCTION || KN_NATIVE_FRAME_BYTES > STACK_ROOM()))
         goto call_slowly;
     const JSCFunctionDef *def = kn_native_def(ctx, function);
-    if (KN_UNLIKELY(def->def_type > JS_CFUNC_constructor_magic ||
-                    def->arg_count > KN_NATIVE_ARGUMENTS))
+    if (KN_UNLIKELY(!kn_is_simple_native(def)))
         goto call_slowly;
-    frame = (JSValue *)((char *)fp - NATIVE_FRAME_BYTES);
-    frame[KN_FRAME_CALLEE] = function;
-    frame[KN_FRAME_RETURN_PC] = PC_ADDRESS();
-    frame[KN_FRAME_LINK] = NATIVE_FRAME_BYTES | KN_LINK_STAGED;
-    frame[0] = receiver;
-    frame[1] = first;
-    frame[2] = second;
-    frame[3] = third;
-    frame[4] = JS_UNDEFINED;
-    ctx->frame = kn_heap_address(ctx, frame);
+    frame = kn_open_frame(fp, function, KN_NATIVE_FRAME_BYTES, PC_ADDRESS(), KN_LINK_STAGED);
+    kn_pass(frame, receiver, first, second, third);
     ctx->budget = budget - 1;
-    result = def->def_type & 1
-                 ? def->func.generic_magic(ctx, frame, (int)argc, frame + 1, def->magic)
-                 : def->func.generic(ctx, frame, (int)argc, frame + 1);
+    result = kn_run_native(ctx, def, frame, argc);
     budget = ctx->budget;
-    if (KN_LIKELY(!IS_UNUSUAL(result)))
+    if (KN_LIKELY(!KN_IS_UNUSUAL(result)))
         GIVE(0, result);
     /* A spent budget sends a chain of natives that hand over to each other to call.c's limit. */
     if (result == KN_TAIL_CALL && (uint32_t)ctx->pending.count <= 3 && budget >= 0)
@@ -109,7 +82,7 @@ call : {
 
 store_result:
     budget = ctx->budget;
-    if (KN_LIKELY(!IS_UNUSUAL(result)) || result == KN_HOLE)
+    if (KN_LIKELY(!KN_IS_UNUSUAL(result)) || result == KN_HOLE)
         GIVE(0, result);
     mode = KN_RETURN_STORE;
     if (result != KN_TAIL_CALL || (uint32_t)ctx->pending.count > 3)
@@ -135,12 +108,7 @@ call_slowly:
     /* ---- Any number of arguments, in a list. `list` starts at its count. ---- */
 
 #define STORE_LISTED(frame, limit)                                                                 \
-    do {                                                                                           \
-        frame[0] = receiver;                                                                       \
-        frame[1] = frame[2] = frame[3] = JS_UNDEFINED;                                             \
-        for (uint32_t i = argc < (limit) ? argc : (limit); i > 0; i--)                             \
-            frame[i] = REGISTER_AT(list[i]);                                                       \
-    } while (0)
+    kn_pass_listed(frame, receiver, fp, list, argc < (limit) ? argc : (limit))
 
 call_listed:
     argc = *list;
@@ -149,8 +117,7 @@ call_listed:
         const KnCode *code = kn_code_of(ctx, function);
         uint32_t distance = code->entry_bytes;
         if (KN_LIKELY(distance <= STACK_ROOM())) {
-            JSValue *frame;
-            PUSH_FRAME(frame, function, distance, 0);
+            JSValue *frame = kn_push_frame(fp, function, distance, PC_ADDRESS(), 0);
             STORE_LISTED(frame, (distance - KN_FRAME_HEADER_BYTES) / sizeof(JSValue) - 1);
             ENTER_CODE(frame, code);
         }
@@ -183,8 +150,8 @@ construct:
                            ? KN_HOLE
                            : kn_take_receiver(ctx, new_target, header->instance_slots);
             if (KN_LIKELY(receiver != 0)) {
-                JSValue *frame;
-                PUSH_FRAME(frame, function, distance, KN_LINK_CONSTRUCT);
+                JSValue *frame =
+                    kn_push_frame(fp, function, distance, PC_ADDRESS(), KN_LINK_CONSTRUCT);
                 STORE_LISTED(frame, header->parameters);
                 if (header->flags & KN_FUNCTION_NEW_TARGET)
                     frame[1 + header->parameters] = new_target;
@@ -196,6 +163,25 @@ construct:
     result = kn_is_object(ctx, new_target)
                  ? kn_invoke_listed(ctx, function, JS_UNDEFINED, new_target, list + 1, argc)
                  : kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "% is not a constructor", new_target);
+    goto invoked;
+}
+
+/* ---- Compiled code ---- */
+
+INSTRUCTION(COMPILED) {
+    if (!kn_is_compiled(ctx, PC_ADDRESS()))
+        NEXT(4);
+    ctx->budget = budget;
+    result = kn_enter_compiled(ctx, fp, pc);
+    budget = ctx->budget;
+    if (KN_LIKELY(!JS_IsException(result)))
+        goto return_result;
+    if (ctx->exception == KN_LEAVE_C)
+        return result;
+    if (ctx->exception == KN_INTERPRET) {
+        ctx->exception = JS_UNDEFINED;
+        result = KN_ENTERED;
+    }
     goto invoked;
 }
 

@@ -12,13 +12,13 @@ INSTRUCTION(JUMP_FAR) {
     INSTRUCTION(JUMP_IF_##name) BRANCH(size, condition);                                           \
     INSTRUCTION(JUMP_IF_NOT_##name) BRANCH(size, !(condition))
 
-JUMP_PAIR(TRUE, 3, is_truthy(ctx, REG(1)));
+JUMP_PAIR(TRUE, 3, kn_is_truthy(ctx, REG(1)));
 JUMP_PAIR(NULLISH, 3, kn_is_nullish(REG(1)));
 JUMP_PAIR(SPECIAL, 4, REG(1) == pc[2]);
-JUMP_PAIR(TYPE, 4, has_type(ctx, REG(1), pc[2]));
-JUMP_PAIR(SAME, 4, are_strictly_equal(ctx, REG(1), REG(2)));
-JUMP_PAIR(SAME_K, 4, equals_int(ctx, REG(1), CONSTANT(2)));
-JUMP_PAIR(SAME_NAME, 4, equals_atom(ctx, REG(1), CONSTANT(2)));
+JUMP_PAIR(TYPE, 4, kn_has_type(ctx, REG(1), pc[2]));
+JUMP_PAIR(SAME, 4, kn_are_strictly_equal(ctx, REG(1), REG(2)));
+JUMP_PAIR(SAME_K, 4, kn_equals_int(ctx, REG(1), CONSTANT(2)));
+JUMP_PAIR(SAME_NAME, 4, kn_equals_atom(ctx, REG(1), CONSTANT(2)));
 
 {
     JSValue left, right;
@@ -63,7 +63,7 @@ compare:
     pc += 4;
     SAVE_STATE();
     result = kn_compare(ctx, left, right, opcode);
-    if (KN_LIKELY(!IS_UNUSUAL(result)))
+    if (KN_LIKELY(!KN_IS_UNUSUAL(result)))
         BRANCH(0, result == JS_TRUE);
     mode = KN_RETURN_JUMP_IF_TRUE;
     goto unusual_result;
@@ -83,13 +83,13 @@ INSTRUCTION(ITER_OPEN) {
 
 INSTRUCTION(ITER_NEXT) {
     JSValue iterator = REG(1), *cursor = &REG(2), index = *cursor;
-    if (KN_LIKELY(IS_ORDINARY_ARRAY(iterator) && JS_IsInt(index))) {
+    if (KN_LIKELY(kn_is_ordinary_array(ctx, iterator) && JS_IsInt(index))) {
         const KnArray *array = KN_CELL(KnArray, iterator);
         if (index >= array->length) {
             *cursor = kn_int(-1);
             GIVE(4, KN_HOLE);
         }
-        JSValue item = ELEMENT(array, index);
+        JSValue item = KN_ELEMENT(array, index);
         if (KN_LIKELY(item != KN_HOLE)) {
             *cursor = index + kn_int(1);
             GIVE(4, item);

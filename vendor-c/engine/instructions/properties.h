@@ -146,8 +146,9 @@
     INSTRUCTION(GET_INDEX) {
         object = REG(1);
         key = kn_int(pc[2]);
-        if (KN_LIKELY(IS_ORDINARY_ARRAY(object) && key < KN_CELL(KnArray, object)->length)) {
-            value = ELEMENT(KN_CELL(KnArray, object), key);
+        if (KN_LIKELY(kn_is_ordinary_array(ctx, object) &&
+                      key < KN_CELL(KnArray, object)->length)) {
+            value = KN_ELEMENT(KN_CELL(KnArray, object), key);
             if (KN_LIKELY(value != KN_HOLE))
                 GIVE(4, value);
         }
@@ -168,7 +169,8 @@
         const KnTypedArray *cell = KN_CELL(KnTypedArray, object);
         if (KN_LIKELY(cell->shape == ctx->array_shape)) {
         read_dense:
-            value = KN_LIKELY(key < cell->length) ? ELEMENT((const KnArray *)cell, key) : KN_HOLE;
+            value =
+                KN_LIKELY(key < cell->length) ? KN_ELEMENT((const KnArray *)cell, key) : KN_HOLE;
             if (KN_LIKELY(value != KN_HOLE))
                 GIVE(4, value);
             if ((int32_t)key >= 0 && !ctx->indexed_prototypes)
@@ -205,9 +207,9 @@
     INSTRUCTION(GET_PRESENT) {
         object = REG(1);
         key = REG(2);
-        if (KN_LIKELY(IS_ORDINARY_ARRAY(object) && JS_IsInt(key) &&
+        if (KN_LIKELY(kn_is_ordinary_array(ctx, object) && JS_IsInt(key) &&
                       key < KN_CELL(KnArray, object)->length)) {
-            value = ELEMENT(KN_CELL(KnArray, object), key);
+            value = KN_ELEMENT(KN_CELL(KnArray, object), key);
             if (KN_LIKELY(value != KN_HOLE))
                 GIVE(4, value);
         }
@@ -220,7 +222,7 @@
         key = REG(2);
         value = REG(3);
         opcode = KN_OP_DEFINE_ELEM;
-        if (KN_LIKELY(IS_ORDINARY_ARRAY(object) && JS_IsInt(key)))
+        if (KN_LIKELY(kn_is_ordinary_array(ctx, object) && JS_IsInt(key)))
             goto write_dense;
         goto write_keyed;
     }
@@ -267,17 +269,11 @@ set_dense:
     opcode = KN_OP_SET_ELEM;
 write_dense : {
     KnArray *array = KN_CELL(KnArray, object);
-    if (KN_UNLIKELY(key >= array->length)) {
-        if (key >> 1 >= kn_count(ctx, array->elements)) {
-            if (key == array->length)
-                FINISH_DISCARD(4, kn_array_append(ctx, object, value) < 0 ? JS_EXCEPTION
-                                                                          : JS_UNDEFINED);
-            goto write_keyed;
-        }
-        array->length = key + kn_int(1);
-    }
-    ELEMENT(array, key) = value;
-    NEXT(4);
+    if (KN_LIKELY(kn_store_within(ctx, array, key, value)))
+        NEXT(4);
+    if (key == array->length)
+        FINISH_DISCARD(4, kn_array_append(ctx, object, value) < 0 ? JS_EXCEPTION : JS_UNDEFINED);
+    goto write_keyed;
 }
 set_keyed:
     opcode = KN_OP_SET_ELEM;

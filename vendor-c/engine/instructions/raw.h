@@ -27,7 +27,7 @@ INSTRUCTION(WORD_FROM) {
 unbox_slowly : pc += 3;
 SAVE_STATE();
 result = kn_unary(ctx, REG(-2), KN_OP_TO_NUMBER);
-if (IS_UNUSUAL(result))
+if (KN_IS_UNUSUAL(result))
     goto unusual_result;
 
 /* `result` should be a number, and `mode` says which kind of raw register gets it. */

@@ -47,11 +47,8 @@ INSTRUCTION(CLOSURE) {
     uint32_t count = kn_read16(header->captures), listed = pc[4];
     uint32_t bytes = sizeof(KnClosure) + count * sizeof(JSValue);
     RESERVE(6 + listed, bytes);
-    JSValue function = kn_take(ctx, bytes);
+    JSValue function = kn_take_closure(ctx, code, header->flags, count);
     KnClosure *closure = kn_heap_pointer(ctx, function - 1);
-    closure->shape = ctx->rom->function_shapes[header->flags & KN_FUNCTION_KIND];
-    closure->slot = JS_UNDEFINED;
-    closure->code = code;
     for (uint32_t i = 0; i < listed; i++)
         closure->captures[i] = REG(5 + i);
     while (KN_UNLIKELY(count > listed))
@@ -74,9 +71,7 @@ INSTRUCTION(SET_CAPTURE) {
 
 INSTRUCTION(NEW_BOX) {
     RESERVE(3, sizeof(KnBox));
-    JSValue box = kn_take(ctx, sizeof(KnBox));
-    *(KnBox *)kn_heap_pointer(ctx, box - 1) = (KnBox){KN_BOX, REG(1)};
-    GIVE(3, box);
+    GIVE(3, kn_take_box(ctx, REG(1)));
 }
 
 #define BOX_VALUE(reference)                                                                       \
