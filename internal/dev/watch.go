@@ -135,3 +135,23 @@ func (w *watcher) wait(ctx context.Context, wake <-chan struct{}) (saved bool) {
 		settled, wake = time.After(settleTime), nil
 	}
 }
+
+// realPath is a path as the compiler names it.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// savedSince reports whether a file has changed since a time, which it allows to be a tick of the file
+// system's clock too late.
+func savedSince(files []string, since time.Time) bool {
+	return slices.ContainsFunc(files, func(file string) bool {
+		info, err := os.Stat(file)
+		return err != nil || info.ModTime().After(since.Add(-settleTime))
+	})
+}

@@ -4,17 +4,20 @@ package keys
 
 import (
 	"cmp"
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/x509"
+	"encoding/asn1"
 	"encoding/hex"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math/big"
 	"os"
 	"path/filepath"
 	"strings"
@@ -126,12 +129,15 @@ func (k *Key) Public() []byte {
 	return public
 }
 
-// Sign signs a SHA-256 digest, in SignatureSize bytes.
+// Sign signs a SHA-256 digest, in SignatureSize bytes. It follows RFC 6979, so a build can be repeated to the byte.
 func (k *Key) Sign(digest [sha256.Size]byte) []byte {
-	r, s, _ := ecdsa.Sign(rand.Reader, k.private, digest[:]) // It fails only for an invalid key.
+	// These fail only for an invalid key.
+	encoded, _ := k.private.Sign(nil, digest[:], crypto.SHA256)
+	var numbers struct{ R, S *big.Int }
+	_, _ = asn1.Unmarshal(encoded, &numbers)
 	signature := make([]byte, SignatureSize)
-	r.FillBytes(signature[:SignatureSize/2])
-	s.FillBytes(signature[SignatureSize/2:])
+	numbers.R.FillBytes(signature[:SignatureSize/2])
+	numbers.S.FillBytes(signature[SignatureSize/2:])
 	return signature
 }
 

@@ -52,6 +52,9 @@ func Ports() ([]Port, error) {
 // ErrNoDevice says that there is no port to choose.
 var ErrNoDevice = errors.New("no device was found: plug in a board, start kiln sim, or name a port with --port")
 
+// ErrSeveral says that there is more than one.
+var ErrSeveral = errors.New("there are several devices; choose one with --port or " + PortVariable)
+
 // Choose gives the port at path, or if that is empty the one that PortVariable names, or else the only one.
 func Choose(path string) (Port, error) {
 	if path == "" {
@@ -71,11 +74,11 @@ func Choose(path string) (Port, error) {
 	case len(ports) == 1:
 		return ports[0], nil
 	}
-	message := "there are several devices; choose one with --port or " + PortVariable + ":"
+	var list string
 	for _, port := range ports {
-		message += "\n  " + port.Path + "  " + port.Description
+		list += "\n  " + port.Path + "  " + port.Description
 	}
-	return Port{}, errors.New(message)
+	return Port{}, fmt.Errorf("%w:%s", ErrSeveral, list)
 }
 
 // relocate gives the port's present path. A simulator that has gone has none, since its old pseudo-terminal

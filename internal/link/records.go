@@ -51,7 +51,6 @@ type follower struct {
 	booting bool
 	// The latest FOLLOW. Until its reply, a gap is no news.
 	asked    time.Time
-	askedID  uint16
 	awaiting bool
 }
 
@@ -73,9 +72,8 @@ func (c *Client) follow() {
 	if c.missing && c.hasRoom() {
 		body[4] = 1
 	}
-	request := c.newFrame(frameFollow, body)
-	c.asked, c.askedID, c.awaiting = time.Now(), request.id, true
-	c.send(request)
+	c.asked, c.awaiting = time.Now(), true
+	c.send(c.newFrame(frameFollow, body))
 }
 
 func (c *Client) goBack() {
@@ -85,7 +83,7 @@ func (c *Client) goBack() {
 }
 
 func (c *Client) takePositions(reply frame) {
-	if reply.id != c.askedID || c.booting {
+	if c.boot == 0 || c.booting || !c.options.Follow {
 		return
 	}
 	if Status(reply.body[0]) != statusOK || len(reply.body) < 9 {

@@ -40,9 +40,11 @@ type outline struct {
 func compile(entry string) ([]byte, error) {
 	found, err := outlineOf(entry)
 	// At a prompt, {a: 1} is an object and not a block.
-	if trimmed := strings.TrimSpace(entry); strings.HasPrefix(trimmed, "{") && strings.HasSuffix(trimmed, "}") {
-		if object, objectError := outlineOf("(" + trimmed + ")"); objectError == nil {
-			entry, found, err = "("+trimmed+")", object, nil
+	if trimmed := strings.TrimSpace(entry); strings.HasPrefix(trimmed, "{") {
+		if object, objectError := outlineOf("(" + trimmed + "\n)"); objectError == nil {
+			entry, found, err = "("+trimmed+"\n)", object, nil
+		} else if _, openError := outlineOf("(" + trimmed); err != nil && errors.Is(openError, errIncomplete) {
+			err = openError
 		}
 	}
 	if errors.Is(err, errIncomplete) {
@@ -68,7 +70,7 @@ func compile(entry string) ([]byte, error) {
 
 func outlineOf(entry string) (outline, error) {
 	o := outline{constant: map[string]bool{}, imported: map[string]bool{}}
-	result := api.Transform(entry, api.TransformOptions{
+	result := api.Transform(entry+"\n", api.TransformOptions{
 		Loader: api.LoaderTS, Target: api.ES2023, LogLevel: api.LogLevelSilent,
 		TsconfigRaw: `{"compilerOptions": {"verbatimModuleSyntax": true}}`,
 	})
@@ -82,7 +84,7 @@ func outlineOf(entry string) (outline, error) {
 	add := func(id *ast.Identifier) { o.names = append(o.names, id.Name.String()) }
 	resolve.VarNames(program.DeclarationList, add)
 	for _, statement := range program.Body {
-		_, o.endsWithValue = statement.(*ast.ExpressionStatement)
+		o.endsWithValue = isExpression(statement)
 		for _, name := range importedNames(statement) {
 			o.names, o.imported[name] = append(o.names, name), true
 		}
@@ -102,15 +104,17 @@ func outlineOf(entry string) (outline, error) {
 	return o, nil
 }
 
-// classify takes a mistake at the very end of an entry for a sign that there is more to come.
+// classify takes a mistake on the empty line after an entry for a sign that there is more to come.
 func classify(entry string, message api.Message) error {
-	at := message.Location
-	lines := strings.Split(entry, "\n")
-	atEnd := at != nil && at.Line == len(lines) && at.Column == len(lines[len(lines)-1])
-	if atEnd {
+	if at := message.Location; at != nil && at.Line > strings.Count(entry, "\n")+1 {
 		return errIncomplete
 	}
 	return errors.New(message.Text)
+}
+
+func isExpression(statement ast.Statement) bool {
+	_, is := statement.(*ast.ExpressionStatement)
+	return is
 }
 
 func withoutExport(statement ast.Statement) ast.Statement {
@@ -177,7 +181,12 @@ func (o outline) suffix() string {
 
 func (o outline) rewrite(unit *frontend.Unit) {
 	program := unit.Program
-	end := len(program.Body) - 2 - statementsForName*len(o.names)
+	// After the suffix, the bundler declares the var statements of inner blocks.
+	last := len(program.Body) - 1
+	for !isExpression(program.Body[last]) {
+		last--
+	}
+	end := last - 1 - statementsForName*len(o.names)
 	body, keep, show, definitions := program.Body[:end], program.Body[end], program.Body[end+1], program.Body[end+2:]
 
 	var before, after []ast.Statement
@@ -236,8 +245,8 @@ func (o outline) rewrite(unit *frontend.Unit) {
 	}
 
 	if o.endsWithValue && len(rest) > 0 {
-		if last, ok := rest[len(rest)-1].(*ast.ExpressionStatement); ok {
-			keep.(*ast.ExpressionStatement).Expression.(*ast.AssignExpression).Right = last.Expression
+		if value, ok := rest[len(rest)-1].(*ast.ExpressionStatement); ok {
+			keep.(*ast.ExpressionStatement).Expression.(*ast.AssignExpression).Right = value.Expression
 			rest[len(rest)-1], after = keep, append(after, show)
 		}
 	}

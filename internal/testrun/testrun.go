@@ -3,12 +3,14 @@ package testrun
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,14 +19,20 @@ import (
 	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/internal/program"
+	"github.com/kiln/kiln/internal/project"
+	"github.com/kiln/kiln/internal/remote"
 	"github.com/kiln/kiln/internal/run"
 	"github.com/kiln/kiln/ports/rv32"
 )
 
 // Options configure a run of tests.
 type Options struct {
+	// Target is as in run.Options. It is not used with a Device.
 	Target string
-	Heap   int
+	// Device, if not nil, runs the tests, in real time. Its client must follow the log.
+	Device *remote.Device
+	// Heap is 0 for that of each file's project, or else the target's default.
+	Heap int
 	// Native is as in run.Options.
 	Native string
 	// Timeout is the real time that one file may take.
@@ -96,15 +104,11 @@ var errEnded = errors.New("the tests have ended")
 
 func (r *report) runFile(ctx context.Context, file string, options Options) error {
 	r.current, r.started, r.partial = file, false, nil
-	image, err := program.Load(file, compiler.Options{})
+	p, err := project.Of(file)
 	if err != nil {
 		return err
 	}
-	data, err := os.MkdirTemp("", "kiln-test-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(data) }()
+	p.Entry, p.Snapshot, p.App.Name, p.App.Heap = file, false, "test", cmp.Or(options.Heap, p.App.Heap)
 	ctx, cancel := context.WithTimeoutCause(ctx, options.Timeout, fmt.Errorf("the file took more than %s", options.Timeout))
 	defer cancel()
 	// A timer that a test left running would go on for ever.
@@ -112,13 +116,16 @@ func (r *report) runFile(ctx context.Context, file string, options Options) erro
 	defer stop(nil)
 	r.end = func() { stop(errEnded) }
 
-	_, err = run.Apps(ctx, []apps.Config{{Name: "test", Image: image, DataFolder: data}}, run.Options{
-		Target: options.Target, Native: options.Native, Heap: options.Heap, SimulatedClock: true, Stdout: r, Stderr: options.Stderr,
-	})
+	if options.Device != nil {
+		err = r.runOnDevice(ctx, p, options.Device)
+	} else {
+		err = r.runHere(ctx, p, options)
+	}
 	r.print("%s", r.partial)
 	_, threw := errors.AsType[*run.Uncaught](err)
+	_, threwOnDevice := errors.AsType[remote.Uncaught](err)
 	switch {
-	case threw:
+	case threw || threwOnDevice:
 		return err
 	case errors.Is(context.Cause(ctx), errEnded):
 		return nil
@@ -130,6 +137,31 @@ func (r *report) runFile(ctx context.Context, file string, options Options) erro
 		return errors.New("it waits for something that can never happen")
 	}
 	return errors.New(`it declares no test: import { test } from "kiln:test"`)
+}
+
+func (r *report) runHere(ctx context.Context, p project.Project, options Options) (err error) {
+	app := p.App
+	if app.Image, err = program.Load(p.Entry, compiler.Options{}); err != nil {
+		return err
+	}
+	if app.DataFolder, err = os.MkdirTemp("", "kiln-test-"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(app.DataFolder) }()
+	_, err = run.Apps(ctx, []apps.Config{app}, run.Options{
+		Target: options.Target, Native: options.Native, SimulatedClock: true, Stdout: r, Stderr: options.Stderr,
+	})
+	return err
+}
+
+func (r *report) runOnDevice(ctx context.Context, p project.Project, device *remote.Device) error {
+	// No installed app has the name, so none shares its data with a test.
+	p.App.Name = fmt.Sprintf("test-%08x", rand.Uint32())
+	built, err := remote.Build(p)
+	if err != nil {
+		return err
+	}
+	return device.RunOnce(ctx, built, r)
 }
 
 func (r *report) print(format string, arguments ...any) {
