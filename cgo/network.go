@@ -152,8 +152,10 @@ func kilnWifiJoin(runtime *C.KilnRuntime, ssid, password *C.char) {
 //export kilnWifiStation
 func kilnWifiStation(runtime *C.KilnRuntime, target *C.KilnWifiNetwork, address *C.KilnAddress) C.int32_t {
 	point, err := networkOf(runtime).Station()
-	storeAccessPoint(target, point)
-	storeAddress(address, loopback)
+	if target != nil {
+		storeAccessPoint(target, point)
+		storeAddress(address, loopback)
+	}
 	return netResult(0, err)
 }
 

@@ -11,6 +11,7 @@
 #include "../vendor-c/runtime/module_network.c"
 #include "../vendor-c/runtime/module_retained.c"
 #include "../vendor-c/runtime/module_sys.c"
+#include "../vendor-c/runtime/module_wifi.c"
 #include "../vendor-c/runtime/natives.c"
 #include "../vendor-c/runtime/scheduler.c"
 #include "../vendor-c/runtime/simulated_board.c"

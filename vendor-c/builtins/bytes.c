@@ -31,6 +31,20 @@ KN_NATIVE(js_bytes_of) {
     return kn_new_view(ctx, JS_CLASS_UINT8_ARRAY, JS_UNDEFINED, buffer, offset, (uint32_t)size);
 }
 
+/* (target, offset, source, start, end). A program may have detached either array meanwhile. */
+KN_NATIVE(js_bytes_move) {
+    uint32_t offset = argv[1] >> 1, start = argv[3] >> 1, end = argv[4] >> 1;
+    uint32_t room = kn_typed_length(ctx, argv[0]), length = kn_typed_length(ctx, argv[2]);
+    if (end > length)
+        end = length;
+    if (offset >= room || start >= end)
+        return JS_UNDEFINED;
+    uint32_t count = end - start < room - offset ? end - start : room - offset;
+    memmove(kn_typed_bytes(ctx, argv[0]) + offset, kn_typed_bytes(ctx, argv[2]) + start, count);
+    kn_charge_elements(ctx, count / 4);
+    return JS_UNDEFINED;
+}
+
 /* (text, index, bytes, offset): encodes whole characters while they fit, or without bytes only
  * measures them. Returns the units read, shifted left by 16, and the bytes written. */
 KN_NATIVE(js_bytes_encode_step) {

@@ -13,6 +13,7 @@ declare const BigInt64ArrayPrototype: Value;
 declare const BigIntPrototype: Value;
 declare const BigUint64ArrayPrototype: Value;
 declare const BooleanPrototype: Value;
+declare const ClientPrototype: Value;
 declare const ConnectionPrototype: Value;
 declare const CustomEventPrototype: Value;
 declare const DOMExceptionPrototype: Value;

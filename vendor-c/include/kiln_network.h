@@ -80,7 +80,7 @@ typedef struct {
     /* Leaves the present network, and makes one attempt at another unless the ssid is empty. */
     int32_t (*join)(KilnRuntime *runtime, const char *ssid, const char *password);
     /* Gives 0 with the network and the device's address, KILN_NET_WAIT during an attempt, or why
-     * the station has no network. */
+     * the station has no network. Both pointers may be NULL. */
     int32_t (*station)(KilnRuntime *runtime, KilnWifiNetwork *network, KilnAddress *address);
     int32_t (*start_scan)(KilnRuntime *runtime);
     /* Gives 1 with a network of the last scan, strongest first, or 0 past the end. */

@@ -36,8 +36,9 @@ export function fromUtf8(bytes: Uint8Array, start: number, end: number, strict: 
   return text;
 }
 
+/** What lies outside either array is left out. */
 export function copyBytes(target: Uint8Array, offset: number, source: Uint8Array, start: number, end: number): Uint8Array {
-  while (start < end) target[offset++] = source[start++];
+  moveBytes(target, offset, source, start, end);
   return target;
 }
 

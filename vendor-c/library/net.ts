@@ -5,11 +5,11 @@ import { toUtf8 } from "./bytes";
 import { signalThrowIfAborted } from "./abort";
 import { targetAddListener, targetRemoveListener } from "./events";
 import {
-  closeSocket, connectSocket, endSocket, indexOfSocket, listenSocket, openSocket, packTexts, platformError, requireHost, requireWhole,
-  setSocketDeadline, type Socket, socketAddress, socketReady, socketSignal, tryAccept, tryRead, tryReceive, tryTake, WOULD_WAIT, writeSocket,
+  closeSocket, CONNECT_TIMEOUT, connectSocket, endSocket, indexOfSocket, listenSocket, openSocket, packTexts, platformError,
+  requireDelay, requireHost, requireWhole, setSocketDeadline, type Socket, socketAddress, socketReady, socketSignal, tryAccept,
+  tryRead, tryReceive, tryTake, WOULD_WAIT, writeSocket,
 } from "./socket";
 
-export const CONNECT_TIMEOUT = 30000;
 const READ_BYTES = 2048;
 /** What one Ethernet frame holds. */
 const DATAGRAM_BYTES = 1472;
@@ -22,10 +22,6 @@ interface Endpoint {
   port: number;
   /** The last write, while any is under way. */
   writing: Promise<void> | undefined;
-}
-
-export function requireDelay(value: Value, what: string): number {
-  return requireWhole(value, what + ", in milliseconds,", 1, 0x7fffffff);
 }
 
 export function bytesOfData(data: Value): Uint8Array {

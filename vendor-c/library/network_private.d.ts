@@ -13,3 +13,15 @@ declare function platformAddress(index: number, remote: boolean): Value;
 declare function platformExplain(index: number): string;
 declare function platformClose(index: number): void;
 declare function setDeviceDate(milliseconds?: number): void;
+
+/** Takes the station, or lets go of it. False if another app holds it. */
+declare function claimStation(hold: boolean): boolean;
+declare function platformJoin(texts: Uint8Array): number;
+/** With details [ssid, rssi, channel, secure, address], and otherwise 0. */
+declare function platformStation(details: boolean): Value;
+/** With -1 it starts a scan. Otherwise [ssid, rssi, channel, secure], or 0 past the end. */
+declare function platformScan(index: number): Value;
+/** The access point's address. */
+declare function platformOffer(texts: Uint8Array, channel: number): string | number;
+declare function platformSimulate(texts: Uint8Array): void;
+declare const wifiState: Value;

@@ -5,10 +5,12 @@
 // Only waiting keeps an app alive; an open socket does not.
 //
 // A failure closes the socket, and it and each later call throw the same error, which has a `code`.
+import { requireCallable } from "./abstract";
 import { toUtf8, writeUtf8 } from "./bytes";
 import { cancelTimeout, nextSignal, startTimeout } from "./loop";
 
 export const WOULD_WAIT = -1;
+export const CONNECT_TIMEOUT = 30000;
 const MAX_HOST_LENGTH = 253;
 /** How much of a text is encoded at a time. */
 const TEXT_PIECE_BYTES = 1024;
@@ -75,6 +77,14 @@ export function requireWhole(value: Value, what: string, least: number, most: nu
 export function requireText(value: Value, what: string): string {
   if (typeof value !== "string" || $call(textIncludes, value, "\0")) throw new TypeError(`${what} must be a string with no NUL`);
   return value;
+}
+
+export function requireDelay(value: Value, what: string): number {
+  return requireWhole(value, what + ", in milliseconds,", 1, 0x7fffffff);
+}
+
+export function optionalListener(listener: Value): Value {
+  return listener === undefined ? undefined : requireCallable(listener);
 }
 
 export function requireHost(host: Value): string {

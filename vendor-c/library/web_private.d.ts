@@ -3,6 +3,7 @@
 declare function bufferOfView(view: Value): Value;
 declare function newViewLike(classId: number, buffer: Value, model: Value): Value;
 declare function bytesOf(bufferOrView: Value): Uint8Array;
+declare function moveBytes(target: Uint8Array, offset: number, source: Uint8Array, start: number, end: number): void;
 declare function encodeUtf8Step(text: string, index: number, bytes: Value, offset: number): number;
 declare function decodeUtf8Step(bytes: Uint8Array, start: number, end: number, strict: boolean): string | undefined;
 declare const testState: Value;

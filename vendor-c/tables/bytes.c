@@ -6,6 +6,7 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("bufferOfView", 1, js_bytes_buffer_of),
     JS_CFUNC_DEF("newViewLike", 3, js_bytes_view_like),
     JS_CFUNC_DEF("bytesOf", 1, js_bytes_of),
+    JS_CFUNC_DEF("moveBytes", 5, js_bytes_move),
     JS_CFUNC_DEF("encodeUtf8Step", 4, js_bytes_encode_step),
     JS_CFUNC_DEF("decodeUtf8Step", 4, js_bytes_decode_step),
     JS_PROP_ALIAS_DEF("originalFromCharCode", "String.fromCharCode", 0),

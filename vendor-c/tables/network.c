@@ -48,9 +48,58 @@ static const JSPropDef js_net_exports[] = {
 };
 static const JSClassDef js_net_module = JS_OBJECT_DEF("net", js_net_exports);
 
+static const JSPropDef js_wifi_exports[] = {
+    JS_LIBRARY_DEF("connect", 1, wifiConnect),
+    JS_LIBRARY_DEF("disconnect", 0, wifiDisconnect),
+    JS_LIBRARY_DEF("status", 0, wifiStatus),
+    JS_LIBRARY_DEF("scan", 0, wifiScan),
+    JS_LIBRARY_DEF("startAccessPoint", 1, wifiStartAccessPoint),
+    JS_LIBRARY_DEF("stopAccessPoint", 0, wifiStopAccessPoint),
+    JS_LIBRARY_DEF("simulate", 1, wifiSimulate),
+    JS_PROP_END,
+};
+static const JSClassDef js_wifi_module = JS_OBJECT_DEF("wifi", js_wifi_exports);
+
+/* It takes no RAM until it is written. */
+static const JSPropDef js_wifi_state_fields[] = {
+    JS_PROP_UNDEFINED_DEF("station", JS_PROP_WRITABLE),
+    JS_PROP_END,
+};
+static const JSClassDef js_wifi_state = JS_OBJECT_DEF("state", js_wifi_state_fields);
+
+static const JSPropDef js_sntp_exports[] = {
+    JS_LIBRARY_DEF("query", 1, sntpQuery),
+    JS_LIBRARY_DEF("setClock", 1, sntpSetClock),
+    JS_PROP_END,
+};
+static const JSClassDef js_sntp_module = JS_OBJECT_DEF("sntp", js_sntp_exports);
+
+static const JSPropDef js_mqtt_client_methods[] = {
+    JS_LIBRARY_GETSET_DEF("connected", mqttConnected, NULL),
+    JS_LIBRARY_GETSET_DEF("queued", mqttQueued, NULL),
+    JS_LIBRARY_DEF("ready", 0, mqttReady),
+    JS_LIBRARY_DEF("publish", 2, mqttPublish),
+    JS_LIBRARY_DEF("subscribe", 2, mqttSubscribe),
+    JS_LIBRARY_DEF("unsubscribe", 1, mqttUnsubscribe),
+    JS_LIBRARY_DEF("close", 0, mqttClose),
+    JS_PROP_END,
+};
+static const JSClassDef js_mqtt_client_class = JS_LIBRARY_CLASS_DEF(
+    "Client", 0, constructMqttClient, NULL, NULL, js_mqtt_client_methods, NULL);
+
+static const JSPropDef js_mqtt_exports[] = {
+    JS_LIBRARY_DEF("connect", 1, mqttConnect),
+    JS_PROP_CLASS_DEF("Client", &js_mqtt_client_class),
+    JS_PROP_END,
+};
+static const JSClassDef js_mqtt_module = JS_OBJECT_DEF("mqtt", js_mqtt_exports);
+
 #ifndef KILN_NO_OPTIONAL
 static const JSPropDef js_modules[] = {
     JS_PROP_CLASS_DEF("kiln:net", &js_net_module),
+    JS_PROP_CLASS_DEF("kiln:wifi", &js_wifi_module),
+    JS_PROP_CLASS_DEF("kiln:sntp", &js_sntp_module),
+    JS_PROP_CLASS_DEF("kiln:mqtt", &js_mqtt_module),
     JS_PROP_END,
 };
 #endif
@@ -68,5 +117,12 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("platformExplain", 1, js_socket_explain),
     JS_CFUNC_DEF("platformClose", 1, js_socket_close),
     JS_CFUNC_DEF("setDeviceDate", 1, js_set_device_date),
+    JS_CFUNC_DEF("claimStation", 1, js_wifi_claim),
+    JS_CFUNC_DEF("platformJoin", 1, js_wifi_join),
+    JS_CFUNC_DEF("platformStation", 1, js_wifi_station),
+    JS_CFUNC_DEF("platformScan", 1, js_wifi_scan),
+    JS_CFUNC_DEF("platformOffer", 2, js_wifi_offer),
+    JS_CFUNC_DEF("platformSimulate", 1, js_wifi_simulate),
+    JS_PROP_CLASS_DEF("wifiState", &js_wifi_state),
     JS_PROP_END,
 };
