@@ -116,7 +116,7 @@ func Lint() error {
 		return err
 	}
 	// Only romgen reads the tables.
-	portable, err := tracked(engine+"/*.c", ":!"+engine+"/tables", "ports/hosted/*.c", "ports/posix/*.c", "tests/driver/*.c")
+	portable, err := tracked(engine+"/*.c", ":!"+engine+"/tables", "ports/posix/*.c", "tests/driver/*.c")
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ type AppOptions struct {
 	// Modules are virtual modules, by specifiers such as "native:sensors". Each is converted as
 	// [Context.Set] converts a value, once in each run of the app that imports it.
 	Modules map[string]any
+	// Library is from [LoadNative]. Nil is the standard ROM.
+	Library unsafe.Pointer
 	// OnStart gets each new context before the image is loaded, to set globals. An error fails the app.
 	OnStart func(*Context) error
 	// OnEnd gets the context before it is freed.
@@ -78,6 +80,7 @@ func (a *App) allocate() (C.KilnAppOptions, error) {
 	a.c = (*C.KilnApp)(a.own(C.malloc(C.sizeof_KilnApp)))
 	settings := C.KilnAppOptions{
 		name:         (*C.char)(a.own(unsafe.Pointer(C.CString(options.Name)))),
+		library:      (*C.JSSTDLibraryDef)(options.Library),
 		image_size:   C.size_t(len(options.Image)),
 		heap_size:    C.size_t(options.Heap) + C.kiln_host_overhead(),
 		environment:  (*C.char)(a.own(C.CBytes(options.Environment()))),

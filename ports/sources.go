@@ -5,5 +5,5 @@ import "embed"
 
 // Sources has the ports' C files.
 //
-//go:embed hosted posix rv32/firmware
+//go:embed posix rv32/firmware
 var Sources embed.FS

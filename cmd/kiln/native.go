@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 
@@ -18,9 +17,6 @@ func addNativeFlag(command *cobra.Command, folder *string) {
 func buildNative(command *cobra.Command, folder, target string) (string, error) {
 	if !command.Flags().Changed("native") {
 		return "", nil
-	}
-	if command.Flags().Changed("data") {
-		return "", usageError{errors.New("--data cannot be used with --native, which has no file system for kiln:fs")}
 	}
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return "", usageError{fmt.Errorf("--native takes a folder, and %q is not one", folder)}

@@ -1,4 +1,4 @@
-// Package native builds the engine with a project's own C, tables and preludes. docs/cli.md describes
+// Package native builds a project's own C, tables and preludes for the engine. docs/cli.md describes
 // the folder that holds them.
 package native
 
@@ -16,7 +16,6 @@ import (
 
 	"github.com/kiln/kiln/internal/cbuild"
 	"github.com/kiln/kiln/internal/run"
-	"github.com/kiln/kiln/ports"
 	"github.com/kiln/kiln/ports/rv32"
 	"github.com/kiln/kiln/romgen"
 	vendorc "github.com/kiln/kiln/vendor-c"
@@ -28,44 +27,34 @@ const (
 	romUnit     = "kiln_rom_generated.c"
 )
 
-var hostFlags = []string{"-std=gnu11", "-O1", "-g1", "-ffp-contract=off", "-Ivendor-c/include"}
-
 type project struct {
 	sources fstest.MapFS
 	// units are paths in sources; tables and preludes are paths on the disk.
 	units, tables, preludes []string
 }
 
-// Build returns the program for run.Options.Native, which it compiles unless the cache has it.
+// Build returns the file for run.Options.Native, which it compiles unless the cache has it. For the
+// host that is a shared library, and for rv32 a whole firmware.
 func Build(ctx context.Context, folder, target string) (string, error) {
-	p, err := read(folder)
-	if err != nil {
-		return "", err
-	}
-	rom, err := romgen.Extend(vendorc.Sources, romgen.Options{
-		Name: romgen.StandardName, Tables: p.tables, Preludes: p.preludes, Includes: []string{folder},
-	})
+	p, rom, err := extend(folder, vendorc.Sources)
 	if err != nil {
 		return "", err
 	}
 	p.sources[romUnit] = &fstest.MapFile{Data: rom}
 	p.units = append(p.units, romUnit)
 
-	var program cbuild.Program
+	program := cbuild.SharedLibrary("host")
 	if target == run.RV32 {
-		program, err = rv32.WithoutROM()
-	} else {
-		program, err = hostWithoutROM(ctx)
-	}
-	if err != nil {
-		return "", err
+		if program, err = rv32.WithoutROM(); err != nil {
+			return "", err
+		}
 	}
 	program.Name += "-native"
 	program.Trees[buildFolder] = p.sources
 	for _, unit := range p.units {
 		program.Units = append(program.Units, cbuild.Unit{
 			Path:  path.Join(buildFolder, unit),
-			Flags: []string{"-O1", "-iquote", buildFolder, "-Werror=implicit-function-declaration"},
+			Flags: []string{"-O2", "-iquote", buildFolder, "-Werror=implicit-function-declaration"},
 		})
 	}
 	executable, err := program.Build(ctx)
@@ -73,6 +62,26 @@ func Build(ctx context.Context, folder, target string) (string, error) {
 		return "", errors.New(strings.ReplaceAll(err.Error(), buildFolder+"/", filepath.Clean(folder)+"/"))
 	}
 	return executable, nil
+}
+
+// ForFirmware gives a folder's C files and headers, and the ROM that joins its tables to an engine's.
+func ForFirmware(folder string, engine fs.FS) (sources fs.FS, rom []byte, err error) {
+	p, rom, err := extend(folder, engine)
+	if err != nil {
+		return nil, nil, err
+	}
+	return p.sources, rom, nil
+}
+
+func extend(folder string, engine fs.FS) (*project, []byte, error) {
+	p, err := read(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	rom, err := romgen.Extend(engine, romgen.Options{
+		Name: romgen.StandardName, Tables: p.tables, Preludes: p.preludes, Includes: []string{folder},
+	})
+	return p, rom, err
 }
 
 func read(folder string) (*project, error) {
@@ -110,27 +119,4 @@ func read(folder string) (*project, error) {
 		return nil, fmt.Errorf("%s has no *_tables.c, so programs could reach nothing in it", folder)
 	}
 	return p, nil
-}
-
-// hostWithoutROM has the engine as one cached object, so that a change to a project does not
-// compile it again.
-func hostWithoutROM(ctx context.Context) (cbuild.Program, error) {
-	engine := cbuild.Program{
-		Name: "engine", Compiler: "cc", Flags: hostFlags, LinkFlags: []string{"-r", "-nostdlib"},
-		Trees: map[string]fs.FS{"vendor-c": vendorc.Sources, "ports": ports.Sources},
-		Units: []cbuild.Unit{{Path: "ports/hosted/main.c"}},
-	}
-	for _, name := range vendorc.Units() {
-		if path.Dir(name) != "generated" {
-			engine.Units = append(engine.Units, cbuild.Unit{Path: path.Join("vendor-c", name)})
-		}
-	}
-	object, err := engine.Build(ctx)
-	if err != nil {
-		return cbuild.Program{}, fmt.Errorf("building the engine for native modules: %w", err)
-	}
-	return cbuild.Program{
-		Name: "host", Compiler: engine.Compiler, Flags: hostFlags, LinkFlags: []string{object, "-lm", "-pthread"},
-		Trees: map[string]fs.FS{"vendor-c": vendorc.Sources},
-	}, nil
 }

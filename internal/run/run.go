@@ -40,8 +40,7 @@ type Options struct {
 	SimulatedClock bool
 	// Profile fills Stats.Profile, on the host. A run that fails or is cancelled has one too.
 	Profile bool
-	// Native, if not empty, is the engine that package native built for Target. It has no profiler
-	// and no file system.
+	// Native, if not empty, is what package native built for Target.
 	Native string
 }
 
@@ -89,11 +88,7 @@ func Apps(ctx context.Context, configs []apps.Config, options Options) (Stats, e
 	var err error
 	switch r.stats.Target {
 	case Host:
-		if options.Native != "" {
-			err = r.onHosted(ctx)
-		} else {
-			err = r.onHost(ctx)
-		}
+		err = r.onHost(ctx)
 	case RV32:
 		err = r.onRV32(ctx)
 	default:
@@ -134,6 +129,10 @@ func (r *runner) report(name, text string, outOfMemory bool) {
 }
 
 func (r *runner) onHost(ctx context.Context) error {
+	library, err := cgo.LoadNative(r.options.Native)
+	if err != nil {
+		return err
+	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	start := time.Now()
@@ -150,7 +149,7 @@ func (r *runner) onHost(ctx context.Context) error {
 	})
 	defer runtime.Close()
 	for _, config := range r.configs {
-		options := cgo.AppOptions{Config: config}
+		options := cgo.AppOptions{Config: config, Library: library}
 		options.OnEnd = func(engine *cgo.Context) {
 			r.stats.Time = time.Since(start)
 			if r.options.Profile {
@@ -165,7 +164,7 @@ func (r *runner) onHost(ctx context.Context) error {
 			return err
 		}
 	}
-	err := runtime.Run(ctx)
+	err = runtime.Run(ctx)
 	for _, app := range runtime.Apps() {
 		state := app.Status().State
 		app.Stop()

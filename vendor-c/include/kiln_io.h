@@ -109,9 +109,11 @@ typedef struct {
     KilnApp *app;
 } KilnPeripheral;
 
-/* Queues an event, for the kiln_wake that must follow. An interrupt may call it. Gives false when
- * the queue is full: a pin's interrupt should then be masked, until the port's `listen`. */
-static inline bool kiln_io_raise(KilnPeripheral *peripheral, KilnIoEvent event) {
+/* Queues an event, for the kiln_wake that must follow. It is inlined, so an interrupt in RAM may
+ * call it. Gives false when the queue is full: a pin's interrupt should then be masked, until the
+ * port's `listen`. */
+static inline __attribute__((always_inline)) bool kiln_io_raise(KilnPeripheral *peripheral,
+                                                                KilnIoEvent event) {
     uint8_t raised = peripheral->raised[event];
     if ((uint8_t)(raised - peripheral->taken[event]) >= KILN_IO_MAX_EDGES)
         return false;
