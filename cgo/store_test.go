@@ -239,7 +239,7 @@ func damage(flash *Flash, region FlashRegion, plan []byte) {
 func mendChecksums(flash *Flash, journal FlashRegion) {
 	number := func(data []byte) int { return int(binary.LittleEndian.Uint16(data)) }
 	for start := journal.Offset; start < journal.Offset+journal.Size; start += FlashSector {
-		sector := flash.Bytes()[start:][:FlashSector]
+		sector := bytes.Clone(flash.cells[start:][:FlashSector])
 		binary.LittleEndian.PutUint32(sector[12:], crc32.ChecksumIEEE(sector[:12]))
 		for at, size := flashUnit, 0; at < FlashSector; at += (size + flashUnit - 1) &^ (flashUnit - 1) {
 			if size = 12 + number(sector[at+4:]) + number(sector[at+6:]) + number(sector[at+8:]); at+size > FlashSector {
