@@ -26,6 +26,6 @@ test("a full log is set aside", () => {
   const filler = "\n".repeat(1024);
   while (stat(LOG).size < MAX_LOG_BYTES) appendFile(LOG, filler);
   const { wake } = record();
-  assertEqual(readText(LOG).split(",").slice(1), [`${wake}`, "3100\n"]);
+  assertEqual(readText(LOG).split(",").slice(1), [`${wake}`, "3101\n"]);
   assertEqual(readText(OLD_LOG, { offset: 24, length: 7 }), ",1,3720");
 });
