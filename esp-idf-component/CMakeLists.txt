@@ -29,11 +29,15 @@ if(NOT CMAKE_BUILD_EARLY_EXPANSION)
 
     file(GLOB platform_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_LIST_DIR}" "src/*.c")
     if(target STREQUAL "linux")
-        list(FILTER platform_sources EXCLUDE REGEX "^src/chip")
+        list(FILTER platform_sources EXCLUDE REGEX "^src/(chip|io_)")
     else()
         list(FILTER platform_sources EXCLUDE REGEX "^src/linux")
-        set(fragments "${CMAKE_CURRENT_BINARY_DIR}/interpreter.lf")
-        configure_file(interpreter.lf.in "${fragments}" @ONLY)
+    endif()
+    if(CONFIG_KILN_INTERPRETER_IN_IRAM)
+        # The fragment names the component, whose folder may have any name. ESP-IDF splits its path at
+        # spaces, which a relative one is less likely to have.
+        configure_file(interpreter.lf.in interpreter.lf @ONLY)
+        file(RELATIVE_PATH fragments "${CMAKE_CURRENT_LIST_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/interpreter.lf")
     endif()
     if(NOT CONFIG_KILN_IO)
         list(FILTER platform_sources EXCLUDE REGEX "^src/io")

@@ -12,14 +12,13 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/kiln/kiln/compiler"
 	espidf "github.com/kiln/kiln/esp-idf-component"
 	"github.com/kiln/kiln/internal/generated"
 	"github.com/kiln/kiln/internal/keys"
 	"github.com/kiln/kiln/internal/link"
 	"github.com/kiln/kiln/internal/native"
-	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/project"
+	"github.com/kiln/kiln/internal/remote"
 	"github.com/kiln/kiln/romgen"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
@@ -140,15 +139,15 @@ func (c Contents) bake(files generated.Files, openKey func() (*keys.Key, error))
 	if err != nil {
 		return err
 	}
-	app := p.App
-	if app.Image, err = program.Load(p.Entry, compiler.Options{}); err != nil {
+	built, err := remote.Build(p)
+	if err != nil {
 		return err
 	}
 	key, err := openKey()
 	if err != nil {
 		return err
 	}
-	signed, err := link.Package(app, key)
+	signed, err := link.Package(built.App, key)
 	if err != nil {
 		return err
 	}
