@@ -205,6 +205,10 @@ func kilnAppEvent(handle C.uintptr_t, app *C.KilnApp, event C.KilnEvent) {
 		a.started()
 	case C.KILN_APP_LOADED:
 		a.protectLinkData(syscall.PROT_READ)
+		if err := a.context.UseCompiled(a.options.Compiled); err != nil {
+			a.context.fail(err)
+			a.failIfStopped()
+		}
 	case C.KILN_APP_ENDED:
 		a.ended()
 	}

@@ -73,7 +73,7 @@ extern const KilnFileSystem kiln_host_files;
 extern const KilnIo kiln_host_io __attribute__((weak));
 extern const KilnNetwork kiln_host_network __attribute__((weak));
 
-static const KilnPlatform host_platform = {
+const KilnPlatform kiln_host_platform = {
     .monotonic_us = host_monotonic,
     .random = host_random,
     .yield = host_yield,
@@ -109,7 +109,7 @@ static JSValue import_module(KilnApp *app, JSValue specifier) {
 void kiln_host_create(KilnRuntime *runtime, uintptr_t handle, uint32_t budget, bool simulated_clock,
                       bool batch) {
     KilnOptions options = {
-        .platform = &host_platform,
+        .platform = &kiln_host_platform,
         .host = (void *)handle,
         .budget = budget,
         .simulated_clock = simulated_clock,

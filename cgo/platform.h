@@ -4,6 +4,8 @@
 
 #include "kiln_runtime.h"
 
+extern const KilnPlatform kiln_host_platform;
+
 /* `handle` names the Go runtime in callbacks. */
 void kiln_host_create(KilnRuntime *runtime, uintptr_t handle, uint32_t budget, bool simulated_clock,
                       bool batch);

@@ -35,7 +35,7 @@ func harvestNames(engine fs.FS) (engineNames, error) {
 		if err != nil || file == "." {
 			return err
 		}
-		if file != "engine" && file != "builtins" && file != "runtime" && path.Dir(file) == "." && item.IsDir() {
+		if !slices.Contains([]string{"engine", "builtins", "runtime", "device"}, file) && path.Dir(file) == "." && item.IsDir() {
 			return fs.SkipDir
 		}
 		if path.Dir(file) == "." || path.Ext(file) != ".c" && path.Ext(file) != ".h" {

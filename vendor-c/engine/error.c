@@ -114,16 +114,11 @@ JSValue JS_Throw(JSContext *ctx, JSValue obj) {
 
 /* ---- Messages ---- */
 
-typedef struct {
-    char text[MAX_MESSAGE_BYTES];
-    uint32_t length;
-} Message;
-
-static void add_to_message(Message *message, const char *text, size_t length, uint32_t width,
+static void add_to_message(KnMessage *message, const char *text, size_t length, uint32_t width,
                            char padding) {
-    for (; width > length && message->length < MAX_MESSAGE_BYTES; width--)
+    for (; width > length && message->length < message->capacity; width--)
         message->text[message->length++] = padding;
-    for (; length > 0 && *text && message->length < MAX_MESSAGE_BYTES; length--)
+    for (; length > 0 && *text && message->length < message->capacity; length--)
         message->text[message->length++] = *text++;
 }
 
@@ -140,7 +135,7 @@ static uint32_t format_unsigned(char *digits, uint64_t value, uint32_t radix) {
 }
 
 /* Formats one conversion, whose '%' has been read, and returns what follows it. */
-static const char *format_conversion(Message *message, const char *format, va_list *arguments) {
+static const char *format_conversion(KnMessage *message, const char *format, va_list *arguments) {
     char padding = *format == '0' ? '0' : ' ', digits[KN_NUMBER_CHARS];
     uint32_t width = 0, length = 0;
     size_t precision = SIZE_MAX, size = sizeof(int);
@@ -181,17 +176,21 @@ static const char *format_conversion(Message *message, const char *format, va_li
     return *format ? format + 1 : format;
 }
 
+void kn_format_list(KnMessage *message, const char *format, va_list *arguments) {
+    while (*format) {
+        if (*format == '%')
+            format = format_conversion(message, format + 1, arguments);
+        else
+            add_to_message(message, format++, 1, 0, ' ');
+    }
+}
+
 KN_COLD JSValue JS_ThrowError(JSContext *ctx, JSObjectClassEnum error_num, const char *fmt, ...) {
-    Message message;
-    message.length = 0;
+    char text[MAX_MESSAGE_BYTES];
+    KnMessage message = {text, 0, sizeof text};
     va_list arguments;
     va_start(arguments, fmt);
-    while (*fmt) {
-        if (*fmt == '%')
-            fmt = format_conversion(&message, fmt + 1, &arguments);
-        else
-            add_to_message(&message, fmt++, 1, 0, ' ');
-    }
+    kn_format_list(&message, fmt, &arguments);
     va_end(arguments);
     return throw_message(ctx, kn_is_error_class((int)error_num) ? (int)error_num : JS_CLASS_ERROR,
                          JS_NewStringLen(ctx, message.text, message.length));

@@ -9,6 +9,8 @@
 #ifndef KN_NATIVE_H
 #define KN_NATIVE_H
 
+#include <stdarg.h>
+
 #include "convert.h"
 #include "object.h"
 
@@ -66,6 +68,14 @@ int kn_key_argument(JSContext *ctx, JSValue *argument);
 int kn_primitive_argument(JSContext *ctx, JSValue *argument);
 
 /* ---- Errors (error.c) ---- */
+
+typedef struct {
+    char *text;
+    uint32_t length, capacity;
+} KnMessage;
+
+/* Appends what fits, with no NUL. The format is as for JS_ThrowError. */
+void kn_format_list(KnMessage *message, const char *format, va_list *arguments);
 
 /* Throws an error whose message has `subject`, described briefly, in place of its one '%'. */
 JSValue kn_throw_about(JSContext *ctx, int class_id, const char *message, JSValue subject);

@@ -110,6 +110,7 @@ enum {
     KN_ROM_iteratorOpen,
     KN_ROM_iteratorResultKeys,
     KN_ROM_iteratorStep,
+    KN_ROM_lineRunner,
     KN_ROM_listInheritedKeys,
     KN_ROM_listOwnValues,
     KN_ROM_mapEntries,
@@ -147,6 +148,7 @@ enum {
     KN_ROM_regExpSplit,
     KN_ROM_regExpTest,
     KN_ROM_resultValue,
+    KN_ROM_romModules,
     KN_ROM_runJobs,
     KN_ROM_runTurn,
     KN_ROM_setConverted,
@@ -179,7 +181,7 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0xf24c2e46u
+#define KN_ENGINE_FINGERPRINT 0xeea6b5f0u
 /* The static_count of the standard ROM. */
 #define KN_LIBRARY_STATICS 7
 

@@ -23,6 +23,8 @@ typedef struct {
     void *host;
     /* The default is js_stdlib. */
     const JSSTDLibraryDef *library;
+    /* As in KilnOptions. */
+    JS_BOOL (*attach_compiled)(JSContext *ctx);
     /* For the handshake, such as "esp32c3" and a version. Each is one line of at most 63 bytes. */
     const char *chip, *firmware;
     KilnStoreRegions flash;
@@ -63,6 +65,9 @@ typedef struct {
     /* How long after this boot a host may take to greet the device, which will not restart or sleep
      * sooner: 50. */
     uint32_t listen_ms;
+    /* The heap of the REPL's own app, which is halved until it fits: 32 KiB. From 4 KiB to
+     * JS_MAX_HEAP_SIZE. */
+    uint32_t repl_heap;
     /* The bytes of recent records that are kept for a host: 4,096. */
     uint32_t backlog_bytes;
 } KilnDevice;

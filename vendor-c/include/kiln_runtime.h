@@ -51,6 +51,8 @@ typedef struct {
     /* In place of the platform's restart, for a negative time, and deep_sleep. It returns, and then
      * every app is ended. */
     void (*on_reset)(KilnApp *app, int64_t sleep_us);
+    /* Is offered each context whose image has loaded. kiln build --aot writes such a function. */
+    JS_BOOL (*attach_compiled)(JSContext *ctx);
     /* Gives the exports of a virtual module, which is one that the ROM lacks, or undefined. It is
      * asked once in each run of an app. */
     JSValue (*import)(KilnApp *app, JSValue specifier);

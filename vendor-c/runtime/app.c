@@ -245,6 +245,8 @@ static bool complete_phase(KilnApp *app, JSValue result) {
     switch (app->phase++) {
     case KN_PHASE_LOAD:
         app->result.val = result;
+        if (app->runtime->options.attach_compiled)
+            app->runtime->options.attach_compiled(ctx);
         announce(app, KILN_APP_LOADED);
         return true;
     case KN_PHASE_MAIN:
