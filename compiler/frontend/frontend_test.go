@@ -329,6 +329,41 @@ func TestNesting(t *testing.T) {
 	}
 }
 
+// What a finished branch holds does not count towards the limit.
+func TestLongBranches(t *testing.T) {
+	for _, name := range []string{"a.js", "a.ts"} {
+		for _, step := range []string{
+			"if (a < -1) return b = !c; else ", "if (a) { b } else ", "a <= -1 ? b = !c : ", "a < 1 ? (b) : ", "a?.b ?? c ? d : ",
+		} {
+			text := "function f(a, b) { " + strings.Repeat(step, maxLevels-10) + "a }"
+			if _, err := LoadSource(name, []byte(text), Options{}); err != nil {
+				t.Errorf("%s of %q: %.200v", name, step, err)
+			}
+		}
+	}
+}
+
+func TestAmbiguousArrows(t *testing.T) {
+	for _, step := range []string{
+		"a?(b):c=>", "a ? async (b) : c => { return ", "a ? (b): Map<c, d> => ", "a ? (b): c extends d ? e : f => ", "a ? (b): c => d ? e : ",
+	} {
+		if _, err := LoadSource("a.ts", []byte(strings.Repeat(step, 1200)+"a"), Options{}); err == nil || !strings.Contains(err.Error(), "the limit is 6") {
+			t.Errorf("%q: got %.200v", step, err)
+		}
+	}
+	for name, text := range map[string]string{
+		"deepest.ts":   strings.Repeat("a?(b):c=>", maxGuesses) + "a",
+		"untyped.js":   strings.Repeat("a?(b):c=>", 100) + "a",
+		"choices.ts":   strings.Repeat("a ? (b): c => d : ", 100) + "a",
+		"curried.ts":   strings.Repeat("(b?: c): d => ", 100) + "a",
+		"bracketed.ts": strings.Repeat("a ? (b) : (c => ", 100) + "a" + strings.Repeat(")", 100),
+	} {
+		if _, err := LoadSource(name, []byte(text), Options{}); err != nil {
+			t.Errorf("%s: %.200v", name, err)
+		}
+	}
+}
+
 func TestLibrary(t *testing.T) {
 	library := fstest.MapFS{
 		"a.ts":   {Data: []byte("export const enum Kind { One = 1 }\nexport function keys() { return $call(Kind.One) }")},

@@ -16,6 +16,9 @@ const (
 	// maxLevels bounds what nests without brackets, such as !!a, a = b = c and else if. Each such
 	// token takes its share of maxChain.
 	maxLevels = 4000
+	// maxGuesses bounds the nesting of TypeScript's a ? (b) : c => d. To learn whether c is a return type,
+	// esbuild parses d twice, so each level doubles its time.
+	maxGuesses = 6
 )
 
 // bracket is an open bracket, or the file itself.
@@ -26,7 +29,26 @@ type bracket struct {
 	header, template bool
 	// constant is the end of the last const keyword that is directly in this bracket or one around it.
 	constant int
+	// parameters says that it could hold an arrow function's.
+	parameters bool
+	branches
 }
+
+// branches is what is unfinished in the current statement of a bracket.
+type branches struct {
+	// ifs has the chain at each if that may yet have an else, and questions each ? that lacks its colon.
+	ifs       []int
+	questions []question
+	// operand is the chain at the start of what a ? would take as its condition.
+	operand int
+	// guesses counts those of all questions, in this bracket and around it.
+	guesses int
+	// doubt says that the last question's colon has come, unless an arrow follows and makes it a return
+	// type's. That type may have a comma if it is generic, and a ? if it is conditional.
+	doubt, generic, conditional bool
+}
+
+type question struct{ chain, guesses int }
 
 type nestingScanner struct {
 	text   string
@@ -37,16 +59,22 @@ type nestingScanner struct {
 	// a statement. lastWord is that token, if it was a word.
 	afterValue, afterBreak, afterSemicolon bool
 	lastWord                               string
+	afterParameters                        bool
 }
 
 func newScanner(text string) *nestingScanner { return &nestingScanner{text: text, open: []bracket{{}}} }
 
 func (s *source) checkNesting() error {
+	typed := strings.HasSuffix(strings.TrimSuffix(extension(s.name), "x"), "ts")
 	for scanner := newScanner(s.text); scanner.more(); {
 		start := scanner.offset
 		scanner.token()
 		if len(scanner.open) > maxBrackets+1 {
 			return s.errorAt(start, fmt.Sprintf("this is nested too deeply: the limit is %d levels", maxBrackets))
+		}
+		if typed && scanner.open[len(scanner.open)-1].guesses > maxGuesses {
+			return s.errorAt(start, fmt.Sprintf("arrow functions after `? (...) :` are nested too deeply: the limit is %d; "+
+				"put each in parentheses", maxGuesses))
 		}
 		if scanner.chain > maxChain {
 			return s.errorAt(start, fmt.Sprintf("this statement is too complex: the limit is %d tokens, or about %d levels", maxChain, maxLevels))
@@ -100,22 +128,20 @@ func (s *nestingScanner) token() {
 	if word == "const" && s.lastWord != "as" && !strings.HasSuffix(s.text[:start], ".") {
 		s.open[len(s.open)-1].constant = s.offset
 	}
-	inner := s.open[len(s.open)-1]
-	if first == ',' || word == "case" || s.afterBreak && word != "else" && (word != "" || s.afterSemicolon || first == '{') {
-		s.chain = inner.chain
+	inner := &s.open[len(s.open)-1]
+	ends := first == ',' || word == "case" || s.afterBreak && word != "else" && (word != "" || s.afterSemicolon || first == '{')
+	if ends && !(inner.doubt && inner.generic && first == ',') {
+		s.endStatement(inner)
 	}
-	if s.nests(start, word) {
-		s.chain += maxChain / maxLevels
-	} else {
-		s.chain++
-	}
+	s.count(inner, start, word)
 
+	s.afterParameters = first == ')' && inner.parameters
 	afterValue, lastWord := s.afterValue, s.lastWord
 	s.afterValue, s.afterBreak, s.lastWord = word != "" && !takesOperand(word), first == ';', word
 	s.afterSemicolon = first == ';'
 	switch first {
 	case '(', '[', '{':
-		s.open = append(s.open, bracket{chain: s.chain, header: isHeader(lastWord), constant: inner.constant})
+		s.push(bracket{header: isHeader(lastWord), constant: inner.constant, parameters: !afterValue || lastWord == "async"})
 	case ')', ']', '}':
 		if len(s.open) > 1 {
 			s.open, s.chain = s.open[:len(s.open)-1], inner.chain
@@ -132,6 +158,65 @@ func (s *nestingScanner) token() {
 		if !afterValue && (start == 0 || s.text[start-1] != '<') {
 			s.quoted(first)
 		}
+	}
+}
+
+func (s *nestingScanner) push(opened bracket) {
+	opened.chain, opened.operand, opened.guesses = s.chain, s.chain, s.open[len(s.open)-1].guesses
+	s.open = append(s.open, opened)
+}
+
+func (s *nestingScanner) endStatement(inner *bracket) {
+	for len(inner.questions) > 0 {
+		inner.answer()
+	}
+	s.chain, inner.operand, inner.ifs = inner.chain, inner.chain, inner.ifs[:0]
+}
+
+// answer ends the last question, and gives the chain that it had.
+func (b *branches) answer() int {
+	last := b.questions[len(b.questions)-1]
+	b.questions, b.guesses, b.doubt = b.questions[:len(b.questions)-1], b.guesses-last.guesses, false
+	return last.chain
+}
+
+// count adds the token at start to the chain. A branch of an if or a ?: that has ended is taken off it.
+func (s *nestingScanner) count(inner *bracket, start int, word string) {
+	const level = maxChain / maxLevels
+	rest := s.text[start:]
+	asks := rest[0] == '?' && !strings.HasPrefix(rest, "?.") && !strings.HasPrefix(rest, "??") && !strings.HasSuffix(s.text[:start], "?")
+	if inner.doubt && !inner.conditional && (asks || rest[0] == ':') {
+		inner.answer()
+	}
+	switch {
+	case asks && !inner.doubt:
+		s.chain = min(s.chain, inner.operand) + level
+		inner.questions = append(inner.questions, question{chain: s.chain})
+	case rest[0] == ':' && !inner.doubt && len(inner.questions) > 0:
+		if s.afterParameters {
+			s.chain = inner.questions[len(inner.questions)-1].chain
+			inner.doubt, inner.generic, inner.conditional = true, false, false
+		} else {
+			s.chain = inner.answer()
+		}
+	case word == "else" && len(inner.ifs) > 0:
+		s.chain, inner.ifs = inner.ifs[len(inner.ifs)-1], inner.ifs[:len(inner.ifs)-1]
+	case s.nests(start, word):
+		s.chain += level
+	default:
+		s.chain++
+	}
+	if word == "if" {
+		inner.ifs = append(inner.ifs, s.chain)
+	}
+	if inner.doubt && strings.HasPrefix(rest, "=>") {
+		inner.questions[len(inner.questions)-1].guesses++
+		inner.guesses, inner.doubt = inner.guesses+1, false
+	}
+	inner.generic, inner.conditional = inner.generic || rest[0] == '<', inner.conditional || word == "extends"
+	if asks || rest[0] == ':' || isHeader(word) || word == "else" || word == "extends" || word == "yield" || word == "do" ||
+		rest[0] == '=' && s.nests(start, word) && !strings.HasSuffix(s.text[:start], "<") && !strings.HasSuffix(s.text[:start], ">") {
+		inner.operand = s.chain
 	}
 }
 
@@ -193,7 +278,8 @@ func (s *nestingScanner) template() {
 			return
 		case next == '$' && strings.HasPrefix(s.text[s.offset:], "{"):
 			s.offset++
-			s.open, s.afterValue = append(s.open, bracket{chain: s.chain, template: true}), false
+			s.push(bracket{template: true})
+			s.afterValue = false
 			return
 		}
 	}

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 
 	"github.com/grafana/sobek/ast"
+
+	"github.com/kiln/kiln/compiler/regexpsyntax"
 )
 
 // Pattern is what the engine should compile for a literal. The engine has no tables of Unicode
@@ -65,6 +68,27 @@ var derivedProperties = map[string][]*unicode.RangeTable{
 	"Math":       {unicode.Sm, unicode.Other_Math},
 }
 
+var (
+	idStart    = sync.OnceValue(func() []span { return spansWhere(regexpsyntax.IsIDStart) })
+	idContinue = sync.OnceValue(func() []span { return spansWhere(regexpsyntax.IsIDContinue) })
+)
+
+func spansWhere(has func(rune) bool) (spans []span) {
+	// Every identifier character is in one of these, which saves asking about a million code points.
+	for _, candidates := range spansOf(unicode.L, unicode.M, unicode.N, unicode.Pc, unicode.Other_ID_Start, unicode.Other_ID_Continue) {
+		for point := candidates.first; point <= candidates.last; point++ {
+			switch last := len(spans) - 1; {
+			case !has(point):
+			case last >= 0 && spans[last].last == point-1:
+				spans[last].last = point
+			default:
+				spans = append(spans, span{point, point})
+			}
+		}
+	}
+	return slices.Clip(spans)
+}
+
 func propertySpans(name string) []span {
 	kind, value, qualified := strings.Cut(name, "=")
 	category := func(name string) *unicode.RangeTable {
@@ -75,6 +99,10 @@ func propertySpans(name string) []span {
 		return []span{{0, unicode.MaxRune}}
 	case name == "ASCII":
 		return []span{{0, unicode.MaxASCII}}
+	case name == "ID_Start" || name == "IDS":
+		return idStart()
+	case name == "ID_Continue" || name == "IDC":
+		return idContinue()
 	case derivedProperties[name] != nil:
 		return spansOf(derivedProperties[name]...)
 	case !qualified && !strings.HasPrefix(name, "Other_") && unicode.Properties[name] != nil:

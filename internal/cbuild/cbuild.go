@@ -40,6 +40,9 @@ type Program struct {
 	Flags []string
 	// LinkFlags follow the objects. If there are none the units are only compiled.
 	LinkFlags []string
+	// Generate, if set, writes more sources into the folder that has the Trees. It is called only to
+	// build, so what it writes must follow from them.
+	Generate func(folder string) error
 	// Variant, if set, is linked too. Its path is the executable's and VariantSuffix.
 	Variant *Variant
 }
@@ -118,7 +121,7 @@ func (p Program) readSources() (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for folder, tree := range p.Trees {
 		err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || path.Ext(name) == ".ts" {
+			if err != nil || entry.IsDir() || path.Ext(name) == ".ts" && p.Generate == nil {
 				return err
 			}
 			files[path.Join(folder, name)], err = fs.ReadFile(tree, name)
@@ -162,6 +165,11 @@ func (p Program) buildIn(ctx context.Context, folder string, files map[string][]
 			return err
 		}
 		if err := os.WriteFile(name, text, 0o644); err != nil {
+			return err
+		}
+	}
+	if p.Generate != nil {
+		if err := p.Generate(work); err != nil {
 			return err
 		}
 	}

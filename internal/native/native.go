@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -29,20 +30,17 @@ const (
 
 type project struct {
 	sources fstest.MapFS
-	// units are paths in sources; tables and preludes are paths on the disk.
+	// These are paths in sources.
 	units, tables, preludes []string
 }
 
 // Build returns the file for run.Options.Native, which it compiles unless the cache has it. For the
 // host that is a shared library, and for rv32 a whole firmware.
 func Build(ctx context.Context, folder, target string) (string, error) {
-	p, rom, err := extend(folder, vendorc.Sources)
+	p, err := read(folder)
 	if err != nil {
 		return "", err
 	}
-	p.sources[romUnit] = &fstest.MapFile{Data: rom}
-	p.units = append(p.units, romUnit)
-
 	program := cbuild.SharedLibrary("host")
 	if target == run.RV32 {
 		if program, err = rv32.WithoutROM(); err != nil {
@@ -51,7 +49,16 @@ func Build(ctx context.Context, folder, target string) (string, error) {
 	}
 	program.Name += "-native"
 	program.Trees[buildFolder] = p.sources
-	for _, unit := range p.units {
+	// The ROM is made from the copies, so that nothing outside the cache's key can sway it.
+	program.Generate = func(work string) error {
+		copies := filepath.Join(work, buildFolder)
+		rom, err := p.generateROM(copies, vendorc.Sources)
+		if err != nil {
+			return errors.New(strings.ReplaceAll(err.Error(), copies, buildFolder))
+		}
+		return os.WriteFile(filepath.Join(copies, romUnit), rom, 0o644)
+	}
+	for _, unit := range append(p.units, romUnit) {
 		program.Units = append(program.Units, cbuild.Unit{
 			Path:  path.Join(buildFolder, unit),
 			Flags: []string{"-O2", "-iquote", buildFolder, "-Werror=implicit-function-declaration"},
@@ -66,22 +73,27 @@ func Build(ctx context.Context, folder, target string) (string, error) {
 
 // ForFirmware gives a folder's C files and headers, and the ROM that joins its tables to an engine's.
 func ForFirmware(folder string, engine fs.FS) (sources fs.FS, rom []byte, err error) {
-	p, rom, err := extend(folder, engine)
-	if err != nil {
-		return nil, nil, err
-	}
-	return p.sources, rom, nil
-}
-
-func extend(folder string, engine fs.FS) (*project, []byte, error) {
 	p, err := read(folder)
 	if err != nil {
 		return nil, nil, err
 	}
-	rom, err := romgen.Extend(engine, romgen.Options{
-		Name: romgen.StandardName, Tables: p.tables, Preludes: p.preludes, Includes: []string{folder},
+	rom, err = p.generateROM(folder, engine)
+	maps.DeleteFunc(p.sources, func(name string, _ *fstest.MapFile) bool {
+		return slices.Contains(p.tables, name) || slices.Contains(p.preludes, name)
 	})
-	return p, rom, err
+	return p.sources, rom, err
+}
+
+func (p *project) generateROM(folder string, engine fs.FS) ([]byte, error) {
+	inFolder := func(names []string) (paths []string) {
+		for _, name := range names {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+		return paths
+	}
+	return romgen.Extend(engine, romgen.Options{
+		Name: romgen.StandardName, Tables: inFolder(p.tables), Preludes: inFolder(p.preludes), Includes: []string{folder},
+	})
 }
 
 func read(folder string) (*project, error) {
@@ -99,17 +111,18 @@ func read(folder string) (*project, error) {
 		}
 		switch extension := path.Ext(name); {
 		case entry.IsDir(), strings.HasSuffix(name, ".d.ts"), strings.HasSuffix(name, ".test.ts"):
+			return nil
 		case extension == ".ts":
-			p.preludes = append(p.preludes, filepath.Join(folder, name))
+			p.preludes = append(p.preludes, name)
 		case strings.HasSuffix(name, "_tables.c"):
-			p.tables = append(p.tables, filepath.Join(folder, name))
-		case slices.Contains([]string{".c", ".h", ".inc"}, extension):
-			if extension == ".c" {
-				p.units = append(p.units, name)
-			}
-			p.sources[name] = &fstest.MapFile{}
-			p.sources[name].Data, err = fs.ReadFile(tree, name)
+			p.tables = append(p.tables, name)
+		case extension == ".c":
+			p.units = append(p.units, name)
+		case extension != ".h" && extension != ".inc":
+			return nil
 		}
+		p.sources[name] = &fstest.MapFile{}
+		p.sources[name].Data, err = fs.ReadFile(tree, name)
 		return err
 	})
 	if err != nil {
