@@ -92,10 +92,10 @@ func (c *Client) takePositions(reply frame) {
 	}
 	oldest, sent := little.Uint32(reply.body[1:]), little.Uint32(reply.body[5:])
 	if precedes(c.next, oldest) || c.anyStart {
-		if !c.anyStart {
-			c.note(Lost, strconv.FormatUint(uint64(oldest-c.next), 10))
+		lost := oldest - c.next
+		if c.next = oldest; !c.anyStart {
+			c.note(Lost, strconv.FormatUint(uint64(lost), 10))
 		}
-		c.next = oldest
 	}
 	c.awaiting, c.missing, c.anyStart = false, false, false
 	if precedes(c.next, sent) {

@@ -46,7 +46,7 @@ func (d *Device) Recover(ctx context.Context, program Program) error {
 	if err := d.Control(ctx, link.Recover, ""); err != nil {
 		return err
 	}
-	d.Say("Stopped every app. The others start again after kiln restart.")
+	d.Say("Stopped every app. They start again once this deploy is confirmed.")
 	return d.Deploy(ctx, program)
 }
 

@@ -59,7 +59,7 @@ func openTerminal(stdin io.Reader, stdout io.Writer) *terminal {
 	t.Terminal = term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{keys(t.typed), out}, "")
+	}{keystrokes(t.typed), out}, "")
 	t.History = loadHistory()
 	go t.listen(in)
 	return t
@@ -93,10 +93,10 @@ func (t *terminal) listen(in io.Reader) {
 	}
 }
 
-// keys reads all that has been typed, and waits for one key.
-type keys chan byte
+// keystrokes reads all that has been typed, and waits for one key.
+type keystrokes chan byte
 
-func (k keys) Read(buffer []byte) (count int, err error) {
+func (k keystrokes) Read(buffer []byte) (count int, err error) {
 	for ; count < len(buffer) && (count == 0 || len(k) > 0); count++ {
 		var open bool
 		if buffer[count], open = <-k; !open {
