@@ -148,7 +148,7 @@ func (l *link) accept() (*link, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if l.device.lost && !l.device.offering {
+		if !l.device.reaches(true) {
 			_ = unix.Close(fd) // Nothing reaches a device that has no network.
 			continue
 		}

@@ -142,7 +142,7 @@ func (d *Device) add(s *Socket) int32 {
 
 // Open gives the id of a new socket.
 func (d *Device) Open(options Options) (int32, error) {
-	s := &Socket{kind: options.Kind}
+	s := &Socket{kind: options.Kind, nearby: options.Host == "127.0.0.1" || options.Host == "localhost"}
 	if options.Kind == Listener || options.Kind == UDP {
 		link, err := d.bind(options)
 		if err != nil {
@@ -151,7 +151,7 @@ func (d *Device) Open(options Options) (int32, error) {
 		s.link.Store(link)
 		return d.add(s), nil
 	}
-	if d.lost {
+	if !d.reaches(s.nearby) {
 		return 0, Unreachable
 	}
 	var ctx context.Context
@@ -245,6 +245,8 @@ type Socket struct {
 	device *Device
 	id     int32
 	kind   Kind
+	// nearby is true if the peer may be a client of the access point.
+	nearby bool
 	cancel context.CancelFunc
 	// link is nil while the socket connects.
 	link atomic.Pointer[link]
@@ -277,7 +279,7 @@ func (s *Socket) Accept() (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		socket := &Socket{kind: TCP}
+		socket := &Socket{kind: TCP, nearby: true}
 		socket.link.Store(accepted)
 		return int(s.device.add(socket)), nil
 	})
@@ -308,7 +310,7 @@ func (s *Socket) Receive(buffer []byte) (count int, sender netip.AddrPort, err e
 	count, err = s.use(func(l *link) (int, error) {
 		for {
 			count, sender, err = l.receive(buffer)
-			if err != nil || !s.device.lost {
+			if err != nil || s.device.reaches(true) {
 				return count, err
 			}
 		}
@@ -319,7 +321,7 @@ func (s *Socket) Receive(buffer []byte) (count int, sender netip.AddrPort, err e
 // Send writes a datagram.
 func (s *Socket) Send(bytes []byte, receiver netip.AddrPort) (int, error) {
 	return s.use(func(l *link) (int, error) {
-		if s.device.lost {
+		if !s.device.reaches(receiver.Addr().IsLoopback()) {
 			return 0, Unreachable
 		}
 		return l.send(bytes, receiver)

@@ -54,8 +54,10 @@ func (d *Device) find(wanted AccessPoint) (AccessPoint, Code) {
 	return d.inRange[index], 0
 }
 
-// leave breaks the connections that went through the network. While there is an access point, those
-// that a listener accepted are taken to be its clients'.
+// reaches says whether there is a way to a peer. Loopback stands for the access point's network.
+func (d *Device) reaches(nearby bool) bool { return !d.lost || (d.offering && nearby) }
+
+// leave breaks the connections that went through the network.
 func (d *Device) leave() {
 	d.reason = Unreachable
 	if d.joined.SSID == "" {
@@ -63,7 +65,7 @@ func (d *Device) leave() {
 	}
 	d.joined, d.lost = AccessPoint{}, true
 	for _, socket := range d.sockets {
-		if outgoing := socket.cancel != nil; outgoing || (socket.kind == TCP && !d.offering) {
+		if socket.kind != Listener && socket.kind != UDP && !d.reaches(socket.nearby) {
 			socket.fail(Reset)
 		}
 	}
