@@ -8,7 +8,7 @@
 
 #define KILN_ESP_TAG "kiln"
 
-/* ---- task.c: sharing the processor ---- */
+/* ---- waiting.c: sharing the processor ---- */
 
 void kiln_esp_open_task(KilnRuntime *runtime);
 void kiln_esp_yield(void *host);

@@ -96,7 +96,7 @@ func TestSettingsAndPartitionsOfAProject(t *testing.T) {
 
 	// The same request rewrites nothing, so that ESP-IDF compiles nothing.
 	old := time.Unix(1e9, 0)
-	untouched := []string{copied + "firmware/sdkconfig", copied + "src/task.c"}
+	untouched := []string{copied + "firmware/sdkconfig", copied + "src/waiting.c"}
 	for _, path := range untouched {
 		b.must(os.Chtimes(path, old, old))
 	}

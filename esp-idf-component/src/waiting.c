@@ -1,8 +1,8 @@
 /* How the runtime's task waits, wakes and lets other tasks run. */
-#include "freertos/task.h"
 #include "esp_attr.h"
 #include "freertos/FreeRTOS.h"
 #include "freertos/semphr.h"
+#include "freertos/task.h"
 #include "machine.h"
 
 /* A rest lasts until the next tick, which may be too soon for the idle task, so there are several
