@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kiln/kiln/cgo"
+	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/internal/run"
 	"github.com/kiln/kiln/internal/sim"
 	"github.com/kiln/kiln/internal/size"
@@ -25,6 +26,13 @@ func simCommand() *cobra.Command {
 		Example: "  kiln sim --flash board.bin",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			p, err := project.Of("")
+			if err == nil {
+				err = setDefaults(command, p)
+			}
+			if err != nil {
+				return err
+			}
 			library, err := buildNative(command, folder, run.Host)
 			if err != nil {
 				return err
@@ -37,7 +45,7 @@ func simCommand() *cobra.Command {
 				return err
 			}
 			options.Key, options.Memory, options.Firmware = key.Public(), int(memory), version()
-			return sim.Serve(command.Context(), options, command.OutOrStdout())
+			return sim.Serve(command.Context(), options, command.OutOrStdout(), command.ErrOrStderr())
 		},
 	}
 	command.Flags().StringVar(&options.FlashFile, "flash", "", "the `FILE` that keeps the flash, made if missing (default: it is lost at the end)")

@@ -79,6 +79,20 @@ func TestABadImageLeavesTheAppRunning(t *testing.T) {
 	r.equal(r.list("state", "starts", "slot"), "a running 1 A")
 }
 
+func TestNoAppLocksOutTheNext(t *testing.T) {
+	t.Parallel()
+	r := start(t, Options{Memory: 32 << 10})
+	greedy := app("a", "")
+	for greedy.Heap = 24 << 10; ; greedy.Heap -= 64 {
+		_, err := r.Upload(t.Context(), link.Reload, signed(greedy), nil)
+		if err == nil {
+			break
+		}
+		r.refused(err, "RAM")
+	}
+	r.deploy(app("a", ""))
+}
+
 func TestSleepConfirmsAndKeepsRetainedMemory(t *testing.T) {
 	t.Parallel()
 	r := start(t, Options{})
@@ -194,7 +208,7 @@ func TestCrashesEndInSafeMode(t *testing.T) {
 	})
 	t.Run("that restart the device", func(t *testing.T) {
 		r := prepare(t, apps.RestartDevice)
-		fail(r)
+		r.equal(strings.HasSuffix(fail(r), "last in fragile: Error: no]"), true)
 		mend(r)
 	})
 	t.Run("of the firmware", func(t *testing.T) {
@@ -204,7 +218,7 @@ func TestCrashesEndInSafeMode(t *testing.T) {
 			r.expect("other\n")
 		}
 		r.restart("panic")
-		r.expect("[safe mode the device crashed 5 times in a row]")
+		r.expect("[safe mode the device crashed 5 times in a row, last in the firmware: panic]")
 		r.equal(r.Info().Number("safe_mode"), 1)
 		mend(r)
 	})
@@ -281,7 +295,7 @@ func manyFunctions(size int) apps.Config {
 		fmt.Fprintf(&source, "function f%d(n) { return n > 0 ? f%d(n - 1) + f%[2]d(n - %[1]d.5) : { k%[1]d: %[3]q } }\n",
 			i, (i+1)%(size/250), fmt.Sprintf("%0150d", i))
 	}
-	return app("a", source.String()+"globalThis.f = f0; console.log('up')"+stayUp)
+	return app("a", source.String()+"globalThis.f = f0; setTimeout(console.log, 1, 'up')"+stayUp)
 }
 
 func TestRAMDoesNotGrowWithTheImage(t *testing.T) {

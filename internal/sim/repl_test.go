@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/internal/link"
@@ -30,9 +29,10 @@ func TestLines(t *testing.T) {
 
 func TestLinesInAnApp(t *testing.T) {
 	t.Parallel()
-	r := start(t, Options{Trial: time.Millisecond})
+	r := start(t, Options{})
 	for _, start := range []string{"", "await null;"} {
-		r.deploy(app("a", start+"export let count = 1; export function bump() { count++ }; globalThis.label = 'n'"+stayUp))
+		r.send(link.Reload, app("a", start+"export let count = 1; export function bump() { count++ }; console.log(globalThis.label = 'n')"+stayUp))
+		r.expect("n\n")
 		r.equal(r.evaluate("a", "bump(); label + count"), "n2[a returned]")
 		r.equal(r.evaluate("a", "throw count"), "2[a threw]")
 		r.equal(r.list("state", "starts"), "a running 1")

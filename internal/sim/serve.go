@@ -14,7 +14,7 @@ import (
 
 // Serve runs a device on a pseudo-terminal until ctx is cancelled, where the user's other commands can
 // find it. It writes the port's path to out. SIGUSR1 is the board's reset button.
-func Serve(ctx context.Context, options Options, out io.Writer) (err error) {
+func Serve(ctx context.Context, options Options, out, notices io.Writer) (err error) {
 	button := make(chan os.Signal, 1)
 	signal.Notify(button, syscall.SIGUSR1)
 	defer signal.Stop(button)
@@ -32,6 +32,7 @@ func Serve(ctx context.Context, options Options, out io.Writer) (err error) {
 	if _, err := fmt.Fprintln(out, s.Port()); err != nil {
 		return err
 	}
+	_, _ = fmt.Fprintln(notices, "The simulator is running. Use kiln dev, deploy or logs in another terminal; Ctrl-C switches it off.")
 	for {
 		select {
 		case <-button:

@@ -148,7 +148,7 @@ static bool commit_package(KnFirmware *firmware) {
     KnSource source = upload->purpose == KILN_UPLOAD_RUN ? KN_SOURCE_TEMPORARY : KN_SOURCE_RELOAD;
     KnResident *resident = kn_start_resident(firmware, &package, slot, source);
     if (!resident)
-        return false;
+        return kn_restore_deployed(firmware, upload->app);
     resident->stage = upload->stage;
     upload->stage = NULL;
     return true;
@@ -159,7 +159,8 @@ static bool commit_line(KnFirmware *firmware, const uint8_t *image) {
     if (JS_LinkDataSize(image, upload->size) != upload->link_size)
         return kn_refuse(firmware, KILN_STATUS_BAD_IMAGE,
                          "the image is not the one that was begun");
-    if (!kn_submit_line(firmware, upload->app, upload->parcel,
+    if (!kn_has_spare_memory(firmware) ||
+        !kn_submit_line(firmware, upload->app, upload->parcel,
                         upload->purpose == KILN_UPLOAD_AWAITED_LINE))
         return false;
     upload->parcel = NULL;
@@ -255,7 +256,7 @@ bool kn_control(KnFirmware *firmware, const uint8_t *fields, uint32_t size) {
         return true;
     }
     if (fields[0] == KILN_CONTROL_RESTART_DEVICE) {
-        kn_set_crashes(firmware, 0);
+        kn_forget_crashes(firmware);
         kn_leave(firmware, KILN_DEVICE_RESTART);
         return firmware->leaving_now = true;
     }

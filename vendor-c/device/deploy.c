@@ -49,6 +49,14 @@ bool kn_start_deployed(KnFirmware *firmware, const char *name) {
     return false;
 }
 
+bool kn_restore_deployed(KnFirmware *firmware, const char *name) {
+    KnProblem problem = firmware->problem;
+    if (!firmware->safe_mode)
+        kn_start_deployed(firmware, name);
+    firmware->problem = problem;
+    return false;
+}
+
 /* ---- Trials ---- */
 
 bool kn_roll_back(KnFirmware *firmware, const char *name, const char *reason) {
@@ -88,12 +96,8 @@ bool kn_begin_trial(KnFirmware *firmware, const KnPackage *package, const KilnAp
     kn_evict(kn_find_resident(firmware, name));
     if (kn_start_resident(firmware, package, slot, KN_SOURCE_TRIAL))
         return true;
-    KnProblem problem = firmware->problem;
-    kn_roll_back(firmware, name, problem.text);
-    if (!firmware->safe_mode)
-        kn_start_deployed(firmware, name);
-    firmware->problem = problem;
-    return false;
+    kn_roll_back(firmware, name, firmware->problem.text);
+    return kn_restore_deployed(firmware, name);
 }
 
 void kn_confirm(KnResident *resident) {
@@ -123,12 +127,22 @@ void kn_suspend_trial(KnResident *resident) {
 
 /* ---- Safe mode ---- */
 
-void kn_set_crashes(KnFirmware *firmware, uint32_t crashes) {
-    uint8_t count = (uint8_t)(crashes < KN_MOST_CRASHES ? crashes : KN_MOST_CRASHES);
-    /* With no room for the count there is nothing better to do than to go on. */
-    if (count != firmware->crashes)
-        kiln_store_set(&firmware->store, "", DEPLOY_CRASHES, &count, sizeof count);
-    firmware->crashes = count;
+/* The setting is the count, and then the last crash in words. With no room for it there is nothing
+ * better to do than to go on. */
+void kn_count_crash(KnFirmware *firmware, const char *culprit, const char *cause) {
+    char text[KN_NAME_BYTES + KN_REASON_BYTES + 2];
+    KnMessage setting = {text, 0, sizeof text};
+    if (firmware->crashes >= KN_MOST_CRASHES)
+        return;
+    firmware->crashes++;
+    kn_append_format(&setting, "%c%s: %s", firmware->crashes, culprit, cause);
+    kiln_store_set(&firmware->store, "", DEPLOY_CRASHES, text, setting.length);
+}
+
+void kn_forget_crashes(KnFirmware *firmware) {
+    if (firmware->crashes > 0)
+        kiln_store_set(&firmware->store, "", DEPLOY_CRASHES, NULL, 0);
+    firmware->crashes = 0;
 }
 
 void kn_enter_safe_mode(KnFirmware *firmware, const char *reason) {
@@ -140,7 +154,7 @@ void kn_enter_safe_mode(KnFirmware *firmware, const char *reason) {
 }
 
 void kn_leave_safe_mode(KnFirmware *firmware) {
-    kn_set_crashes(firmware, 0);
+    kn_forget_crashes(firmware);
     if (!firmware->safe_mode)
         return;
     firmware->safe_mode = false;
@@ -156,9 +170,9 @@ static void count_reset(KnFirmware *firmware) {
     const char *reason = kn_reset_reason(firmware);
     kiln_store_get(&firmware->store, "", DEPLOY_CRASHES, &firmware->crashes, 1);
     if (strcmp(reason, "panic") == 0 || strcmp(reason, "watchdog") == 0)
-        kn_set_crashes(firmware, firmware->crashes + 1);
+        kn_count_crash(firmware, "the firmware", reason);
     else if (strcmp(reason, "power-on") == 0)
-        kn_set_crashes(firmware, 0);
+        kn_forget_crashes(firmware);
 }
 
 /* It has no trial: a reset just after flashing is usual, and would lose it. */
@@ -212,7 +226,11 @@ void kn_boot_apps(KnFirmware *firmware) {
     if (firmware->device.baked && !install_baked(firmware))
         kn_log_event(firmware, KILN_RECORD_FAILED, "", firmware->problem.text);
     if (firmware->crashes >= KN_MOST_CRASHES) {
-        kn_enter_safe_mode(firmware, "the device crashed 5 times in a row");
+        char setting[KN_REASON_BYTES] = {0};
+        kiln_store_get(&firmware->store, "", DEPLOY_CRASHES, setting, sizeof setting - 1);
+        kn_refuse(firmware, KILN_STATUS_FAILED, "the device crashed %d times in a row, last in %s",
+                  KN_MOST_CRASHES, setting + 1);
+        kn_enter_safe_mode(firmware, firmware->problem.text);
         return;
     }
     for (KilnStoredApp record = {0}; kiln_store_next_app(&firmware->store, &record);) {

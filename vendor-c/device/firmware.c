@@ -44,7 +44,7 @@ static int64_t forgive_crashes(KnFirmware *firmware) {
     if (firmware->crashes == 0 || firmware->safe_mode || firmware->leaving)
         return KILN_NEVER;
     if (kn_uptime(firmware) >= FIRMWARE_STABLE_MS * KN_MILLISECOND)
-        kn_set_crashes(firmware, 0);
+        kn_forget_crashes(firmware);
     return FIRMWARE_STABLE_MS * KN_MILLISECOND;
 }
 

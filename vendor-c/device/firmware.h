@@ -68,6 +68,8 @@ typedef struct {
     char *environment;
     int64_t trial_due;
     KnRepl repl;
+    /* The first line of its latest uncaught error. */
+    char failure[KN_REASON_BYTES];
     /* A KnSource, and the rights that were signed. */
     uint8_t source, rights;
     /* A run has ended since the last step, in this KilnState. */
@@ -137,8 +139,6 @@ typedef struct {
     int64_t left, departure;
     /* Why the last function that gave false did so. */
     KnProblem problem;
-    /* The first line of the latest uncaught error. */
-    char failure[KN_REASON_BYTES];
     KnSession session;
     KnUpload upload;
     KnLog log;
@@ -180,6 +180,8 @@ void kn_give_back(KnFirmware *firmware, void *memory);
 void kn_drop_stage(KnFirmware *firmware, KilnStage *stage);
 /* A small context with no app, whose memory is given back by kn_give_back. */
 JSContext *kn_borrow_context(KnFirmware *firmware);
+/* Whether enough is left to check another upload. What stays in RAM must leave that. */
+bool kn_has_spare_memory(KnFirmware *firmware);
 const char *kn_reset_reason(const KnFirmware *firmware);
 
 /* ---- frames.c ---- */
@@ -235,6 +237,9 @@ int64_t kn_tend_residents(KnFirmware *firmware);
 
 /* Starts the app's active slot, and logs why if it cannot. */
 bool kn_start_deployed(KnFirmware *firmware, const char *name);
+/* The same, unless in safe mode, when its replacement has failed. It keeps the problem, and gives
+ * false. */
+bool kn_restore_deployed(KnFirmware *firmware, const char *name);
 bool kn_begin_trial(KnFirmware *firmware, const KnPackage *package, const KilnAppSlot *slot);
 void kn_confirm(KnResident *resident);
 /* Ends the app's trial, if it has one, and evicts it. Gives whether it had. */
@@ -242,7 +247,8 @@ bool kn_roll_back(KnFirmware *firmware, const char *name, const char *reason);
 /* The device is about to restart or sleep, through no fault of this app's. */
 void kn_suspend_trial(KnResident *resident);
 void kn_append_rollback_reason(const KnFirmware *firmware, const char *name, KnMessage *message);
-void kn_set_crashes(KnFirmware *firmware, uint32_t crashes);
+void kn_count_crash(KnFirmware *firmware, const char *culprit, const char *cause);
+void kn_forget_crashes(KnFirmware *firmware);
 void kn_enter_safe_mode(KnFirmware *firmware, const char *reason);
 void kn_leave_safe_mode(KnFirmware *firmware);
 void kn_boot_apps(KnFirmware *firmware);

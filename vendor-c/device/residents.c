@@ -57,7 +57,7 @@ static void note_end(KnFirmware *firmware, KnResident *resident) {
     resident->ended_as = app->state;
     kn_end_lines(resident);
     if (app->state == KILN_FAILED)
-        kn_log_event(firmware, KILN_RECORD_FAILED, resident->name, firmware->failure);
+        kn_log_event(firmware, KILN_RECORD_FAILED, resident->name, resident->failure);
     else if (app->state == KILN_FINISHED)
         kn_log_event(firmware, KILN_RECORD_FINISHED, resident->name, "");
     else if (!firmware->leaving || resident->source == KN_SOURCE_TEMPORARY)
@@ -65,15 +65,21 @@ static void note_end(KnFirmware *firmware, KnResident *resident) {
 }
 
 static void note_event(KilnApp *app, KilnEvent event) {
-    if (event == KILN_APP_STARTED)
-        note_start(kn_firmware_of(app), (KnResident *)app);
+    KnFirmware *firmware = kn_firmware_of(app);
+    KnResident *resident = (KnResident *)app;
+    /* A trial counts from the app's first slice, since a boot may be long in checking the others.
+     */
+    if (event == KILN_APP_LOADED && resident->trial_due == KILN_NEVER)
+        resident->trial_due = kn_uptime(firmware) + firmware->device.trial_ms * KN_MILLISECOND;
+    else if (event == KILN_APP_STARTED)
+        note_start(firmware, resident);
     else if (event == KILN_APP_ENDED)
-        note_end(kn_firmware_of(app), (KnResident *)app);
+        note_end(firmware, resident);
 }
 
 static void note_error(KilnApp *app, JSValue error) {
     kn_log_error(app, KILN_RECORD_REPORT, error);
-    kn_summarize_error(app->ctx, error, kn_firmware_of(app)->failure);
+    kn_summarize_error(app->ctx, error, ((KnResident *)app)->failure);
 }
 
 static void note_output(KilnApp *app, KilnStream stream, const void *bytes, size_t size) {
@@ -89,8 +95,10 @@ static void note_reset(KilnApp *cause, int64_t sleep_us) {
             (app == cause || app->phase > KN_PHASE_MAIN))
             kn_confirm(resident);
     }
-    if (failed != sleeps)
-        kn_set_crashes(firmware, failed ? firmware->crashes + 1 : 0);
+    if (failed && !sleeps)
+        kn_count_crash(firmware, cause->options.name, ((KnResident *)cause)->failure);
+    if (sleeps && !failed)
+        kn_forget_crashes(firmware);
     kn_leave(firmware, sleep_us);
 }
 
@@ -142,15 +150,16 @@ KnResident *kn_start_resident(KnFirmware *firmware, const KnPackage *package,
     options.heap = kn_take_heap(firmware, options.heap_size);
     KnResident *resident =
         options.heap ? kn_take_memory(firmware, sizeof *resident + options.mailbox_size) : NULL;
-    if (!resident) {
+    if (!resident || !kn_has_spare_memory(firmware)) {
+        kn_give_back(firmware, resident);
         kn_give_back(firmware, options.heap);
         return NULL;
     }
-    *resident = (KnResident){.source = (uint8_t)source, .rights = options.rights};
+    *resident =
+        (KnResident){.source = (uint8_t)source, .rights = options.rights, .trial_due = KILN_NEVER};
     strcpy(resident->name, options.name);
     if (slot)
         resident->slot = *slot;
-    resident->trial_due = kn_uptime(firmware) + device->trial_ms * KN_MILLISECOND;
 
     options.name = options.data_folder = resident->name;
     options.heap_size += JS_HOST_OVERHEAD;
@@ -195,16 +204,16 @@ void kn_evict_all(KnFirmware *firmware) {
 static bool act_on_end(KnFirmware *firmware, KnResident *resident) {
     bool failed = resident->ended_as == KILN_FAILED;
     resident->ended = false;
+    if (!resident->app.ctx)
+        kn_free_lines(resident);
     if (resident->source == KN_SOURCE_TEMPORARY) {
         kn_evict(resident);
         return true;
     }
     if (resident->source == KN_SOURCE_TRIAL && failed) {
-        char name[KN_NAME_BYTES];
-        strcpy(name, resident->name);
-        kn_roll_back(firmware, name, firmware->failure);
-        if (!firmware->safe_mode)
-            kn_start_deployed(firmware, name);
+        char name[KN_NAME_BYTES], reason[KN_REASON_BYTES];
+        kn_roll_back(firmware, strcpy(name, resident->name), strcpy(reason, resident->failure));
+        kn_restore_deployed(firmware, name);
         return true;
     }
     if (resident->source == KN_SOURCE_TRIAL && resident->ended_as != KILN_STARTING)
@@ -214,7 +223,8 @@ static bool act_on_end(KnFirmware *firmware, KnResident *resident) {
         kiln_stop_app(&resident->app);
         resident->app.back_off = 0;
         resident->held = true;
-        kn_log_event(firmware, KILN_RECORD_SAFE_MODE, resident->name, "it failed 5 times in a row");
+        kn_log_event(firmware, KILN_RECORD_SAFE_MODE, resident->name,
+                     "it failed too many times in a row");
     }
     return false;
 }

@@ -165,9 +165,9 @@ static bool read_requests(KnFirmware *firmware) {
     const KilnDevice *device = &firmware->device;
     uint8_t bytes[SESSION_READ_BYTES];
     uint32_t total = 0;
-    for (uint32_t count; total < device->link_window &&
-                         (count = device->link_read(device->host, bytes, sizeof bytes)) > 0;
+    for (uint32_t count = sizeof bytes; count == sizeof bytes && total < device->link_window;
          total += count) {
+        count = device->link_read(device->host, bytes, sizeof bytes);
         for (uint32_t i = 0; i < count && !firmware->leaving_now; i++) {
             uint32_t size = kn_unstuff(&firmware->framer, bytes[i]);
             if (size == 0)

@@ -3,6 +3,7 @@
 
 /* Enough for an error, the names of the modules, and the verifier's bitmap of a long function. */
 #define FIRMWARE_BORROWED_HEAP 3072
+#define FIRMWARE_UPLOAD_BYTES 256
 
 void kn_append_format(KnMessage *message, const char *format, ...) {
     va_list arguments;
@@ -81,6 +82,13 @@ void kn_drop_stage(KnFirmware *firmware, KilnStage *stage) {
 JSContext *kn_borrow_context(KnFirmware *firmware) {
     void *heap = kn_take_heap(firmware, FIRMWARE_BORROWED_HEAP);
     return JS_NewContext(heap, FIRMWARE_BORROWED_HEAP + JS_HOST_OVERHEAD, firmware->device.library);
+}
+
+bool kn_has_spare_memory(KnFirmware *firmware) {
+    void *spare = kn_take_heap(firmware, FIRMWARE_BORROWED_HEAP + FIRMWARE_UPLOAD_BYTES);
+    kn_give_back(firmware, spare);
+    return spare || kn_refuse(firmware, KILN_STATUS_NO_MEMORY,
+                              "that would leave the device too little RAM to take a deploy");
 }
 
 const char *kn_reset_reason(const KnFirmware *firmware) {
