@@ -18,8 +18,8 @@ func TestPeripheralCosts(t *testing.T) {
 		name, source string
 		most         uint64
 	}{
-		{"Digital.write", "for (let i = 0; i < %d; i++) output.write(i & 1);", 1500},
-		{"Digital.read", "for (let i = 0; i < %d; i++) input.read();", 1000},
+		{"Digital.write", "for (let i = 0; i < %d; i++) output.write(i & 1);", 1200},
+		{"Digital.read", "for (let i = 0; i < %d; i++) input.read();", 800},
 		{"SPI.write of 4 bytes", "for (let i = 0; i < %d; i++) spi.write(bytes);", 5000},
 		{"an edge, from drive to callback", `let left = %d; drive(5, 0);
 			new Digital({ pin: 5, mode: Digital.Input, edge: 3, onReadable() { left-- ? drive(5, 1 - this.read()) : this.close(); } });

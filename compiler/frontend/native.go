@@ -47,7 +47,7 @@ func withEnvironment(bundle string) string {
 	if !strings.Contains(bundle, "import_meta") {
 		return bundle
 	}
-	return importMeta.ReplaceAllString(bundle, "${1}{ env: "+ImportEnvironment+"() };")
+	return importMeta.ReplaceAllString(bundle, "${1}{ get env() { return "+ImportEnvironment+"(); } };")
 }
 
 // bindNativeImports turns the import statements that bundling left into constants, before all else.

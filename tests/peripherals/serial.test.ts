@@ -73,3 +73,14 @@ onBoard("input that nobody reads is lost, and onError says so", async () => {
   assertEqual([error, port.read()!.byteLength], ["serial input was lost or damaged", 1024]);
   refuses(() => port.write(new ArrayBuffer(1)), /no pin transmit/);
 });
+
+onBoard("a closed port keeps its pins until its output has gone", () => {
+  const port = new Serial({ ...pins, baud: 10_000 });
+  const start = Date.now();
+  port.write(new ArrayBuffer(500));
+  port.close();
+  new Serial({ receive: 3, baud: 9600 });
+  assert(Date.now() - start < 100);
+  new Serial({ ...pins, baud: 9600 });
+  assert(Date.now() - start >= 500);
+});

@@ -149,7 +149,7 @@ typedef struct {
     /* Leaves its own pins floating. While a transfer is under way or output is unsent it gives
      * KILN_IO_PENDING, and is called again before any open. */
     int32_t (*close)(KilnPeripheral *peripheral);
-    /* A Digital's level, or an Analog's KILN_IO_ANALOG_BITS. */
+    /* A Digital's level, which cannot fail, or an Analog's KILN_IO_ANALOG_BITS. */
     int32_t (*read)(KilnPeripheral *peripheral);
     /* The level of a Digital or of an SPI's select pin, or a PWM's duty. */
     int32_t (*write)(KilnPeripheral *peripheral, uint32_t value);

@@ -1,6 +1,7 @@
 // Digital, Analog and PWM.
 import {
-  newPeripheral, openPeripheral, operatePeripheral, optionalCallback, type Peripheral, peripheralOf, requireOptions, requirePin,
+  constructPeripheral, newPeripheral, openPeripheral, operatePeripheral, optionalCallback, type Peripheral, peripheralOf, requireOptions,
+  requirePin,
 } from "./io";
 import { requireWhole } from "./socket";
 
@@ -41,18 +42,26 @@ export function constructDigital(options: Value): Value {
   return openPeripheral(new.target, options, { kind: KILN_IO_DIGITAL, pins: [pin], mode: mode | 0, edges, level }, state);
 }
 
+function refuseDigital(instance: Value, reason: string): never {
+  peripheralOf(instance, KILN_IO_DIGITAL);
+  throw new Error(reason);
+}
+
+// Programs clock bits through these two, so they call nothing but the native unless something is amiss.
+
 export function digitalRead(this: Value): number {
-  const state: DigitalState = peripheralOf(this, KILN_IO_DIGITAL);
-  if (state.output) throw new Error("an output cannot be read");
-  return ioOperate(state.handle, KN_IO_READ) ^ state.inversion;
+  const state: DigitalState | undefined = $classOf(this) === JS_CLASS_BRANDED && $field(this, 0) === constructPeripheral ? $field(this, 1) : undefined;
+  if (state === undefined || state.kind !== KILN_IO_DIGITAL || state.handle < 0 || state.output) refuseDigital(this, "an output cannot be read");
+  return ioReadPin(state.handle) ^ state.inversion;
 }
 
 export function digitalWrite(this: Value, value: Value): void {
-  const state: DigitalState = peripheralOf(this, KILN_IO_DIGITAL);
-  if (!state.output) throw new Error("an input cannot be written");
+  const state: DigitalState | undefined = $classOf(this) === JS_CLASS_BRANDED && $field(this, 0) === constructPeripheral ? $field(this, 1) : undefined;
+  if (state === undefined || state.kind !== KILN_IO_DIGITAL || state.handle < 0 || !state.output) refuseDigital(this, "an input cannot be written");
   // As in C, any number but 0 is high: drivers write `byte & mask`.
   if (typeof value !== "number" && typeof value !== "boolean") requireLevel(value, "the value");
-  operatePeripheral(state, KN_IO_WRITE, (value ? 1 : 0) ^ state.inversion);
+  const level = (value ? 1 : 0) ^ state.inversion;
+  if (ioWritePin(state.handle, level) < 0) operatePeripheral(state, KN_IO_WRITE, level);
 }
 
 export function constructAnalog(options: Value): Value {

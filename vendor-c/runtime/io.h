@@ -45,8 +45,9 @@ typedef enum {
 } KnPinDrive;
 
 typedef struct {
+    /* Aligned, so that it is copied as one word. */
+    _Alignas(4) uint16_t duty;
     uint8_t inside, outside;
-    uint16_t analog, duty;
 } KnPin;
 
 typedef struct {
@@ -64,6 +65,7 @@ typedef struct {
     /* No part from here on has been used. */
     uint32_t part_count;
     KnPin pins[KILN_IO_MAX_PINS];
+    uint16_t analog[KILN_IO_MAX_PINS];
     /* By pin, the Digital input that has it. */
     KilnPeripheral *listeners[KILN_IO_MAX_PINS];
     KnSimulatedPort ports[KILN_IO_MAX_UNITS];

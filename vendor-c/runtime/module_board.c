@@ -58,7 +58,7 @@ static JSValue answer_request(JSContext *ctx, KnPart *part, JSValue reply) {
 
 static KilnPeripheral *find_on_pin(KilnBoard *board, int kind, int role, int pin) {
     KN_EACH_PERIPHERAL(peripheral, board) {
-        if (peripheral->kind == kind && peripheral->pins[role] == pin)
+        if (peripheral->app && peripheral->kind == kind && peripheral->pins[role] == pin)
             return peripheral;
     }
     return NULL;
@@ -131,7 +131,7 @@ KN_NATIVE(js_board_operate) {
         return kn_world_level(world, index) < 0 ? JS_UNDEFINED
                                                 : kn_int(kn_world_level(world, index));
     case KN_BOARD_SET_ANALOG:
-        world->pins[index].analog = (uint16_t)kn_int_value(argv[2]);
+        world->analog[index] = (uint16_t)kn_int_value(argv[2]);
         break;
     case KN_BOARD_PWM:
         return describe_pwm(ctx, board, index, this_val);
@@ -140,7 +140,7 @@ KN_NATIVE(js_board_operate) {
     case KN_BOARD_RESET:
         world->chip = NULL;
         for (int pin = 0; pin < KILN_IO_MAX_PINS; pin++) {
-            world->pins[pin].analog = 0;
+            world->analog[pin] = 0;
             drive_from_outside(ctx->app->runtime, pin, KN_PIN_FLOATS);
         }
         break;

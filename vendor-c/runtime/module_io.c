@@ -204,7 +204,7 @@ KN_NATIVE(js_io_operate) {
     switch (operation) {
     case KN_IO_READ:
         /* A conversion takes tens of microseconds. */
-        kn_charge(ctx, peripheral->kind == KILN_IO_ANALOG ? 50 : 0);
+        kn_charge(ctx, 50);
         result = board->driver->read(peripheral);
         break;
     case KN_IO_WRITE:
@@ -231,6 +231,18 @@ KN_NATIVE(js_io_operate) {
         release_peripheral(ctx->app, &peripheral->slot);
     }
     return io_result(ctx, peripheral, result);
+}
+
+/* Short ways for a Digital. After a negative result, js_io_operate has the rest to do. */
+KN_NATIVE(js_io_read_pin) {
+    KilnBoard *board = ctx->app->runtime->board;
+    return kn_int(board->driver->read(&board->peripherals[kn_int_value(argv[0])]));
+}
+
+KN_NATIVE(js_io_write_pin) {
+    KilnBoard *board = ctx->app->runtime->board;
+    return kn_int(board->driver->write(&board->peripherals[kn_int_value(argv[0])],
+                                       (uint32_t)kn_int_value(argv[1])));
 }
 
 /* Gives the rest of the slice to other apps. */

@@ -94,14 +94,13 @@ static int32_t simulate_write(KilnPeripheral *peripheral, uint32_t value) {
 static int32_t simulate_read(KilnPeripheral *peripheral) {
     const KnWorld *world = world_around(peripheral);
     int pin = peripheral->pins[0];
-    return peripheral->kind == KILN_IO_ANALOG ? world->pins[pin].analog
-                                              : kn_world_level(world, pin) > 0;
+    return peripheral->kind == KILN_IO_ANALOG ? world->analog[pin] : kn_world_level(world, pin) > 0;
 }
 
 static void simulate_listen(KilnPeripheral *peripheral KN_UNUSED) {
 }
 
-/* ---- Opening and closing ---- */
+/* ---- Opening ---- */
 
 static void simulate_describe(KilnChip *chip) {
     uint64_t pins = (1ull << 49) - 1;
@@ -143,15 +142,6 @@ static int32_t simulate_open(KilnPeripheral *peripheral) {
         world->listeners[pin] = peripheral;
     } else if (pin >= 0 && peripheral->kind != KILN_IO_ANALOG) {
         put_value(peripheral, peripheral->level);
-    }
-    return 0;
-}
-
-static int32_t simulate_close(KilnPeripheral *peripheral) {
-    int pin = written_pin(peripheral);
-    if (pin >= 0) {
-        world_around(peripheral)->listeners[pin] = NULL;
-        drive_from_inside(peripheral, pin, KN_PIN_FLOATS, 0);
     }
     return 0;
 }
@@ -229,6 +219,17 @@ static int32_t simulate_count(KilnPeripheral *peripheral, KilnSerialCount which)
     return left_us > 0
                ? (int32_t)kn_divide_long((uint64_t)left_us * peripheral->hz + scale - 1, scale)
                : 0;
+}
+
+static int32_t simulate_close(KilnPeripheral *peripheral) {
+    if (peripheral->kind == KILN_IO_SERIAL)
+        return simulate_count(peripheral, KILN_SERIAL_UNSENT) > 0 ? KILN_IO_PENDING : 0;
+    int pin = written_pin(peripheral);
+    if (pin >= 0) {
+        world_around(peripheral)->listeners[pin] = NULL;
+        drive_from_inside(peripheral, pin, KN_PIN_FLOATS, 0);
+    }
+    return 0;
 }
 
 const KilnIoDriver kn_simulated_driver = {

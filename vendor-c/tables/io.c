@@ -120,6 +120,8 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("ioOpen", 1, js_io_open),
     JS_CFUNC_DEF("ioOperate", 4, js_io_operate),
     JS_PROP_ALIAS_DEF("ioFill", "TypedArrayPrototype.fill", 0),
+    JS_CFUNC_DEF("ioReadPin", 1, js_io_read_pin),
+    JS_CFUNC_DEF("ioWritePin", 2, js_io_write_pin),
     JS_CFUNC_DEF("ioGiveWay", 0, js_io_give_way),
     JS_CFUNC_DEF("boardOperate", 4, js_board_operate),
     JS_PROP_END,
