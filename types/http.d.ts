@@ -211,7 +211,7 @@ declare module "kiln:http" {
   /** Markup that `html` leaves as it is. As a body it has the type text/html. */
   export class TrustedHtml {
     constructor(markup: string);
-    private readonly markup;
+    readonly [Symbol.toStringTag]: "TrustedHtml";
     toString(): string;
   }
 }

@@ -1,5 +1,6 @@
 // What Kiln has beyond ES2023. TestTypingsMatchROM compares the names here with the ROM's.
 
+/* eslint-disable typescript/triple-slash-reference -- An import would make this a module. */
 /// <reference path="http.d.ts" />
 /// <reference path="io.d.ts" />
 /// <reference path="network.d.ts" />
@@ -13,9 +14,11 @@ type BufferSource = ArrayBuffer | ArrayBufferView;
 type EventListener = ((event: Event) => void) | { handleEvent(event: Event): void };
 type EventInit = { bubbles?: boolean; cancelable?: boolean; composed?: boolean };
 type ListenerOptions = { capture?: boolean; once?: boolean; passive?: boolean; signal?: AbortSignal };
+/** A promise's `resolve` needs no argument. */
+type TimerArguments<A extends unknown[]> = [undefined] extends A ? A | [] : A;
 
-declare function setTimeout<A extends unknown[]>(callback: (...args: A) => void, delay?: number, ...args: A): number;
-declare function setInterval<A extends unknown[]>(callback: (...args: A) => void, delay?: number, ...args: A): number;
+declare function setTimeout<A extends unknown[]>(callback: (...args: A) => void, delay?: number, ...args: TimerArguments<A>): number;
+declare function setInterval<A extends unknown[]>(callback: (...args: A) => void, delay?: number, ...args: TimerArguments<A>): number;
 declare function clearTimeout(id: number | undefined): void;
 declare function clearInterval(id: number | undefined): void;
 declare function queueMicrotask(callback: () => void): void;

@@ -56,6 +56,14 @@ KN_NATIVE(js_bytes_encode_step) {
         room = kn_typed_length(ctx, argv[2]) - (uint32_t)kn_int_value(argv[3]);
     }
     while (index < text.length && index - start < KN_UTF8_STEP) {
+        uint32_t unit = kn_text_at(text, index);
+        if (unit < 0x80 && written < room) {
+            if (target)
+                target[written] = (uint8_t)unit;
+            written++;
+            index++;
+            continue;
+        }
         uint8_t encoded[4];
         uint32_t next = index, length = kn_encode_utf8(&text, &next, encoded);
         if (length > room - written)
@@ -76,6 +84,9 @@ KN_NATIVE(js_bytes_decode_step) {
     KN_BUILDER(builder);
     kn_builder_reserve(ctx, &builder, end - index, false);
     kn_charge(ctx, end - index);
+    for (const uint8_t *ascii = kn_typed_bytes(ctx, argv[0]);
+         index < end && ascii[index] < 0x80 && builder.length < builder.capacity;)
+        kn_append_unit(ctx, &builder, ascii[index++]);
     while (index < end) {
         const uint8_t *bytes = kn_typed_bytes(ctx, argv[0]), *first = bytes + index, *next = first;
         uint32_t code_point = kn_decode_utf8(&next, bytes + end);

@@ -1,7 +1,7 @@
 // The body of a Request or a Response.
 import { getMethod } from "./abstract";
 import { newBranded, stateOf } from "./branded";
-import { isBufferOrView, toUtf8 } from "./bytes";
+import { isBufferOrView, sliceBytes, toUtf8 } from "./bytes";
 import { constructFormData, constructSearchParams, formatForm, parseForm } from "./form";
 import { constructHeaders, type FieldHolder, fieldValue, hasField } from "./headers";
 import { constructHtml } from "./html";
@@ -42,7 +42,7 @@ function joinBytes(pieces: Uint8Array[], length: number): Uint8Array {
 
 function copyOfBytes(bufferOrView: Value): Uint8Array {
   const bytes = bytesOf(bufferOrView);
-  return joinBytes([bytes], validateTyped(bytes));
+  return sliceBytes(bytes, 0, validateTyped(bytes));
 }
 
 function isSpent(stream: Stream): boolean {

@@ -1,11 +1,11 @@
 // fetch. fetch_pool.ts has its connections and the reading of bodies.
 import { type Content, isSource, takeContent } from "./body";
-import { awaitRoom, type Exchange, fetchError, startBody, tryExchange } from "./fetch_pool";
+import { admitNext, awaitRoom, type Exchange, fetchError, Stage, startBody, tryExchange } from "./fetch_pool";
 import { fieldValue, hasField, withoutField } from "./headers";
-import { closeLink, waitForPeer, Waiting } from "./http_link";
+import { beginWait, closeLink, waitForPeer, Waiting } from "./http_link";
 import {
-  asksToClose, expectBody, expectHead, framingField, hasBegunHead, lengthOfContent, malformed, sendHttp, tryHead, urlFromWire,
-  withoutFraming,
+  asksToClose, expectBody, expectHead, framingField, hasBegunHead, isSending, lengthOfContent, malformed, sendHttp, tryHead,
+  urlFromWire, withoutFraming,
 } from "./http_wire";
 import {
   forbidsBody, isRedirection, newResponseState, requestFrom, type RequestState, type ResponseState, urlWithoutUser, wrapResponse,
@@ -25,7 +25,7 @@ function isAmong(word: string, words: string): boolean {
 }
 
 function httpUrl(text: string, base: Url | undefined): Url {
-  const url: Url = urlWithoutUser(text, base);
+  const url = urlWithoutUser(text, base);
   if (url.scheme !== "http" && url.scheme !== "https") throwAbout(JS_CLASS_TYPE_ERROR, "fetch supports http and https, not %", url.scheme);
   return url;
 }
@@ -43,12 +43,10 @@ function requestHead({ method, fields }: RequestState, url: Url, content: Conten
 /** It runs beside the reading of the response, which may come first. */
 async function sendRequest(exchange: Exchange, head: string, content: Content, length: number): Promise<void> {
   const link = exchange.link!;
-  exchange.sending = true;
   try {
     await sendHttp(link, head, content, length);
-    exchange.sending = false;
     // From here on, the time is the server's.
-    if (!hasBegunHead(link)) waitForPeer(link, Waiting.ToRead);
+    if (exchange.stage === Stage.Asking) beginWait(link, Waiting.ToRead);
   } catch (error) {
     closeLink(link, error);
   }
@@ -94,11 +92,11 @@ async function askOnce(request: RequestState, url: Url, content: Content): Promi
       sendRequest(exchange, requestHead(request, url, content, length), content, length);
       for (;;) {
         // The head has one time-out in all, however it trickles in.
-        if (!exchange.sending) link.credit = 0;
+        if (!isSending(link)) link.credit = 0;
         const head = tryHead(link);
         if (head === 0) throw networkError("ECONNRESET", link.socket.name, "the connection closed before the response's header ended");
         if (head === WOULD_WAIT) {
-          await (exchange.sending ? socketSignal() : waitForPeer(link, Waiting.ToRead));
+          await (isSending(link) ? socketSignal() : waitForPeer(link, Waiting.ToRead));
           continue;
         }
         const response = parseResponse(exchange, request, head);
@@ -170,6 +168,8 @@ export async function fetchResource(input: Value, init: Value = undefined): Prom
       body?.cancel();
     }
   } catch (error) {
+    // This request may have had its turn and made no use of it.
+    admitNext();
     response?.body?.cancel(error);
     if (isSource(request.body)) request.body.cancel(error);
     throw fetchError(error, request.signal);

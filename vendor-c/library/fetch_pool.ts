@@ -3,7 +3,7 @@
 import { abortReason, unwatchSignal, watchSignal } from "./abort";
 import type { Source } from "./body";
 import { closeLink, heapShare, type Link, openLink, pause, removeItem, scheduleCheck, waitForPeer, Waiting } from "./http_link";
-import { tryBody, tryInput } from "./http_wire";
+import { isSending, tryBody, tryInput } from "./http_wire";
 import { promiseState } from "./jobs";
 import type { RequestState } from "./message";
 import { resolvePromise } from "./promise";
@@ -33,7 +33,6 @@ export interface Exchange extends Source {
   reused: boolean;
   /** Whether the link is fit for another request, once the response has ended. */
   reusable: boolean;
-  sending: boolean;
   /** Pieces that were read before the program asked. */
   held: Uint8Array[];
   error: Value;
@@ -50,14 +49,17 @@ interface Pool {
 
 /** What a program gets for a failure: its own reason for aborting, or a TypeError that names the cause. */
 export function fetchError(cause: Value, signal: Value): Value {
-  if (cause === abortReason(signal) || $classOf(cause) === JS_CLASS_INTERNAL_ERROR) return cause;
+  const reason = abortReason(signal);
+  if (reason !== undefined) return reason;
+  if ($classOf(cause) === JS_CLASS_INTERNAL_ERROR) return cause;
   const error = new TypeError(`fetch failed: ${$isObject(cause) ? cause.message : $toString(cause)}`, { cause });
   if (typeof cause?.code === "string") $define(error, "code", cause.code);
   return error;
 }
 
-function admitNext(): void {
-  const queue: Value[] = fetchState.pool.queue;
+/** Lets the next request that waits for a link try again. */
+export function admitNext(): void {
+  const queue: Value[] = fetchState.pool?.queue ?? [];
   while (queue.length > 0) {
     const promise = $call(originalShift, queue);
     if (promiseState(promise) === JS_PROMISE_PENDING) return resolvePromise(promise, undefined);
@@ -81,7 +83,7 @@ function checkQuietLink(this: Link, milliseconds: number): void {
   const exchange: Exchange | undefined = this.task;
   if (exchange === undefined) {
     if (milliseconds >= IDLE_TIME || tryInput(this) !== WOULD_WAIT) closeLink(this);
-  } else if (!exchange.sending && milliseconds >= UNREAD_TIME && milliseconds >= this.timeout) {
+  } else if (!isSending(this) && milliseconds >= UNREAD_TIME && milliseconds >= this.timeout) {
     giveUpOn(exchange, `for ${(milliseconds / 1000) | 0} s`);
   }
 }
@@ -109,6 +111,10 @@ function linksAt(stage: Stage | undefined): Link[] {
   return found;
 }
 
+function linkLimit(): number {
+  return heapShare(1 / 8, 4, MAX_LINKS);
+}
+
 /** On a device, each connection with TLS holds tens of kilobytes beside the heap. */
 function idleLimit(): number {
   return heapShare(1 / 64, 1, MAX_LINKS);
@@ -120,7 +126,7 @@ function tryPiece(exchange: Exchange): Uint8Array | undefined | typeof WOULD_WAI
   if (link === undefined) return undefined;
   const piece = tryBody(link);
   if (link.remaining !== 0) return piece;
-  if (exchange.reusable && !exchange.sending && link.input === undefined && linksAt(undefined).length < idleLimit()) {
+  if (exchange.reusable && !isSending(link) && link.input === undefined && linksAt(undefined).length < idleLimit()) {
     link.waiting = 0;
     detach(link);
   } else {
@@ -183,8 +189,8 @@ function findLink(url: Url, { tls, timeout }: RequestState, mayReuse: boolean): 
     closeLink(link);
   }
   const idle = linksAt(undefined);
-  if (idle.length >= idleLimit() || (idle.length > 0 && links.length >= MAX_LINKS)) closeLink(idle[0]);
-  if (links.length >= MAX_LINKS) return undefined;
+  if (idle.length >= idleLimit() || (idle.length > 0 && links.length >= linkLimit())) closeLink(idle[0]);
+  if (links.length >= linkLimit()) return undefined;
   const owner = { origin, tls, used: false };
   const host = url.host![0] === "[" ? cut(url.host!, 1, -1) : url.host;
   const socket = connectSocket(host, url.port === "" ? defaultPort(url.scheme) : +url.port, url.scheme === "https" && (tls ?? true));
@@ -196,7 +202,7 @@ function findLink(url: Url, { tls, timeout }: RequestState, mayReuse: boolean): 
 /** The oldest body that nobody has asked for, if there are too many or it stands in the way. */
 function obstacle(): Exchange | undefined {
   const untouched = linksAt(Stage.Untouched);
-  const full = fetchState.pool.links.length >= MAX_LINKS && linksAt(undefined).length === 0;
+  const full = fetchState.pool.links.length >= linkLimit() && linksAt(undefined).length === 0;
   return untouched.length >= (full ? 1 : heapShare(1 / 8, 2, MAX_LINKS)) ? untouched[0].task : undefined;
 }
 
@@ -209,7 +215,7 @@ export function tryExchange(url: Url, request: RequestState, mayReuse: boolean):
   const link = obstacle() ? undefined : findLink(url, request, mayReuse);
   if (link === undefined) return undefined;
   const exchange: Exchange = {
-    link, stage: Stage.Asking, reused: link.owner.used, reusable: false, sending: false, held: [], error: undefined, signal,
+    link, stage: Stage.Asking, reused: link.owner.used, reusable: false, held: [], error: undefined, signal,
     watcher: signal && ((abortion: Value) => closeLink(link, abortion)), read: readDownload, cancel: cancelDownload,
   };
   link.task = exchange;
@@ -236,5 +242,5 @@ export async function awaitRoom({ signal, timeout }: RequestState): Promise<void
   if (signal) watchSignal(signal, watcher);
   await pause(timeout, promise);
   if (signal) unwatchSignal(signal, watcher);
-  if (loopClock(false) >= due) throw networkError("ETIMEDOUT", `after ${timeout} ms`, `all ${MAX_LINKS} connections were still in use`);
+  if (loopClock(false) >= due) throw networkError("ETIMEDOUT", `after ${timeout} ms`, `all ${linkLimit()} connections were still in use`);
 }

@@ -20,12 +20,16 @@ export interface Link {
   /** What has come and has not been parsed, from the parser's position on. */
   input: Uint8Array | undefined;
   parser: Int32Array;
+  /** The most that one read or write moves. */
+  pieceSize: number;
   /** The part of a head that has come. */
   head: string;
   /** The bytes of the body that have yet to come: CHUNKED, or Infinity for all until the peer closes. */
   remaining: number;
   /** The body that is being sent, if it comes in pieces. */
   outgoing: Source | undefined;
+  /** Whether a piece has yet to be written whole. */
+  writing: boolean;
   timeout: number;
   /** The milliseconds that a byte earns. */
   credit: number;
@@ -65,8 +69,9 @@ export function removeItem(list: Value[], item: Value): void {
 export function openLink(socket: Socket, timeout: number, owner: Value, onQuiet: Link["onQuiet"], onClose: Link["onClose"]): Link {
   try {
     const link: Link = {
-      socket, input: undefined, parser: new Int32Array(KN_HTTP_PARSER_LENGTH), head: "", remaining: 0, outgoing: undefined,
-      timeout, credit: 0, debt: 0, since: loopClock(false), waiting: 0, timer: undefined, onQuiet, onClose, owner, task: undefined,
+      socket, input: undefined, parser: new Int32Array(KN_HTTP_PARSER_LENGTH), pieceSize: heapShare(64, 512, 65536), head: "",
+      remaining: 0, outgoing: undefined, writing: false, timeout, credit: 0, debt: 0, since: loopClock(false), waiting: 0, timer: undefined,
+      onQuiet, onClose, owner, task: undefined,
     };
     scheduleCheck(link);
     return link;
@@ -107,9 +112,13 @@ function checkLink(link: Link): void {
   }
 }
 
-export function waitForPeer(link: Link, waiting: Waiting): Promise<void> {
+export function beginWait(link: Link, waiting: Waiting): void {
   if (link.waiting === 0) link.since = loopClock(false);
   link.waiting |= waiting;
+}
+
+export function waitForPeer(link: Link, waiting: Waiting): Promise<void> {
+  beginWait(link, waiting);
   return socketSignal();
 }
 

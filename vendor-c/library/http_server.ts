@@ -30,7 +30,7 @@ export interface Server {
   closing: Promise<void> | undefined;
   /** Resolved when a link closes. */
   vacancy: Value;
-  /** The last Host that was found valid. */
+  /** The last valid Host, in its normal form. */
   knownHost: string | undefined;
 }
 
@@ -103,7 +103,7 @@ export function httpServe(options: Value, handler: Value): Value {
     onError: onError === undefined ? undefined : requireCallable(onError),
     timeout: limitOption(timeout, "timeout", DEFAULT_TIMEOUT),
     // The listener and the client that waits take a socket each.
-    maxConnections: requireWhole(maxConnections ?? heapShare(1 / 6, 2, 6), "maxConnections", 1, KILN_APP_SOCKETS - 2),
+    maxConnections: requireWhole(maxConnections ?? heapShare(1 / 8, 2, 6), "maxConnections", 1, KILN_APP_SOCKETS - 2),
     maxHeaderBytes: limitOption(maxHeaderBytes, "maxHeaderBytes", heapShare(64, 2048, 16384)),
     maxBodyBytes: limitOption(maxBodyBytes, "maxBodyBytes", heapShare(128, 2048, 1 << 20)),
     links: [],

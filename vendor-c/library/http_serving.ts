@@ -10,8 +10,8 @@ import {
   urlFromWire, withoutFraming,
 } from "./http_wire";
 import { constructRequest, constructResponse, newRequestState, newResponseState, type RequestState, type ResponseState } from "./message";
-import { endSocket, networkError, type Socket, socketAddress, WOULD_WAIT } from "./socket";
-import { formatUrl, parseUrl } from "./url_parse";
+import { endSocket, networkError, type Socket, socketAddress, socketSignal, WOULD_WAIT } from "./socket";
+import { formatUrl, hostAndPort, isPlainTarget, parseUrl } from "./url_parse";
 import { cut, lowerCase, startsWith } from "./web_text";
 
 /** A client must move 250 bytes a second. */
@@ -86,16 +86,21 @@ async function readUpload(this: Serving): Promise<Uint8Array | undefined> {
 /** What is left of the body is skipped after the response. */
 function cancelUpload(): void {}
 
-/** Undefined if the target or the Host is not valid. */
-function urlOfTarget(server: Server, target: string, host: string | undefined): string | undefined {
-  if (host === undefined || spanText(target, 0, "", 33, 255) < target.length) return undefined;
-  if (host !== server.knownHost) {
-    if (spanText(host, 0, "/?#@\\%", 33, 126) < host.length || !parseUrl("http://" + host, undefined)) return undefined;
-    server.knownHost = host;
+/** False if the target or the Host is not valid. */
+function setUrl(server: Server, request: RequestState, target: string, host: string | undefined): boolean {
+  if (host === undefined || spanText(target, 0, "", 33, 255) < target.length) return false;
+  // Most URLs are already as the parser would write them.
+  if (host === server.knownHost && target[0] === "/" && isPlainTarget(target)) {
+    request.url = `http://${host}${target}`;
+    return true;
   }
-  if (target[0] === "/") return `http://${host}${urlFromWire(target)}`;
-  const url = startsWith(target, "http://") ? parseUrl(urlFromWire(target), undefined) : undefined;
-  return url?.username === "" && url.password === "" ? formatUrl(url) : undefined;
+  const home = spanText(host, 0, "/?#@\\%", 33, 126) === host.length && parseUrl("http://" + host, undefined);
+  if (!home) return false;
+  server.knownHost = hostAndPort(home);
+  const url = parseUrl(urlFromWire(target[0] === "/" ? `http://${host}${target}` : target), undefined);
+  if (url?.scheme !== "http" || url.username !== "" || url.password !== "") return false;
+  request.url = formatUrl(url);
+  return true;
 }
 
 /** Gives the status of a refusal, or 0. */
@@ -109,9 +114,7 @@ function parseRequest(serving: Serving, link: Link, head: string): number {
   const isOld = (serving.isOld = version === " HTTP/1.0");
   if (!isOld && version !== " HTTP/1.1") return 505;
   const fields = (request.fields = cut(head, end + 2, -2));
-  const url = urlOfTarget(server, cut(head, space + 1, end - 9), fieldValue(fields, "host") ?? (isOld ? "localhost" : undefined));
-  if (url === undefined) return 400;
-  request.url = url;
+  if (!setUrl(server, request, cut(head, space + 1, end - 9), fieldValue(fields, "host") ?? (isOld ? "localhost" : undefined))) return 400;
   expectBody(link, fields, isOld, 0);
   if (link.remaining > server.maxBodyBytes) return 413;
   const expectation = isOld ? undefined : fieldValue(fields, "expect");
@@ -212,29 +215,42 @@ function checkQuietClient(this: Link, milliseconds: number): void {
 
 function clientClosed(this: Link): void {
   forgetClient(this.owner, this);
-  if (this.task !== undefined) abortSignal((this.task.request.signal ??= newSignal()), undefined);
+  try {
+    if (this.task !== undefined) abortSignal((this.task.request.signal ??= newSignal()), undefined);
+  } catch (error) {
+    // The heap is full.
+    reportError(this.owner, error);
+  }
 }
 
-/** Whether an error is the program's, and not the client's doing. */
-function isOwnFault(serving: Serving, link: Link): boolean {
-  return serving.refusal === 0 && link.socket.index >= 0;
+/** An error that is the client's doing is not reported. */
+function reportOwnFault(serving: Serving, link: Link, error: Value): void {
+  if (serving.refusal === 0 && link.socket.index >= 0) reportError(link.owner, error);
 }
 
 async function answer(serving: Serving, link: Link, client: Value): Promise<void> {
   const server: Server = link.owner;
+  let response;
   let sending;
   try {
     if (serving.refusal === 0) {
       const result = $call(server.handler, undefined, newBranded(constructRequest, constructRequest, serving.request), client);
-      sending = sendResponse(serving, link, stateOfResponse($classOf(result) === JS_CLASS_BRANDED ? result : await result));
+      response = stateOfResponse($classOf(result) === JS_CLASS_BRANDED ? result : await result);
     }
   } catch (error) {
-    if (isOwnFault(serving, link)) reportError(server, error);
+    reportOwnFault(serving, link, error);
+  }
+  // A 100 Continue may be on its way.
+  while (link.writing && link.socket.index >= 0) await socketSignal();
+  try {
+    if (response) sending = sendResponse(serving, link, response);
+  } catch (error) {
+    reportOwnFault(serving, link, error);
   }
   try {
     await (sending ?? sendResponse(serving, link, plainResponse(serving.refusal || 500)));
   } catch (error) {
-    if (isOwnFault(serving, link)) reportError(server, error);
+    reportOwnFault(serving, link, error);
     throw error;
   }
 }

@@ -2,17 +2,13 @@
 //
 // A message that is malformed throws EPROTO, and one that is too long EMSGSIZE. The caller closes the link.
 import { type Content, isSource, type Piece } from "./body";
-import { fromUtf8, writeUtf8 } from "./bytes";
+import { fromUtf8, sliceBytes, writeUtf8 } from "./bytes";
 import { fieldValue, withoutField } from "./headers";
-import { heapShare, type Link, noteProgress, waitForPeer, Waiting } from "./http_link";
+import { type Link, noteProgress, waitForPeer, Waiting } from "./http_link";
 import { networkError, tryTake, tryWrite, WOULD_WAIT } from "./socket";
 import { isDigits, lowerCase, toHexadecimal } from "./web_text";
 
 export const CHUNKED = -1;
-
-function pieceSize(): number {
-  return heapShare(64, 512, 65536);
-}
 
 export function malformed(link: Link, cause: string): Error {
   return networkError("EPROTO", link.socket.name, cause);
@@ -23,7 +19,7 @@ export function malformed(link: Link, cause: string): Error {
 /** Gives the link's input, WOULD_WAIT, or 0 at the end of the stream. */
 export function tryInput(link: Link): Uint8Array | 0 | typeof WOULD_WAIT {
   if (link.input !== undefined) return link.input;
-  const input = tryTake(link.socket, pieceSize());
+  const input = tryTake(link.socket, link.pieceSize);
   if (typeof input === "number") return input;
   noteProgress(link, Waiting.ToRead, validateTyped(input));
   link.parser[KN_HTTP_POSITION] = 0;
@@ -128,11 +124,7 @@ export function tryBody(link: Link): Uint8Array | undefined | typeof WOULD_WAIT 
     }
     dropParsedInput(link, input);
     if (count === size) return input;
-    if (count > 0) {
-      const piece = new Uint8Array(count);
-      putBytes(input, start, piece, 0);
-      return piece;
-    }
+    if (count > 0) return sliceBytes(input, start, start + count);
   }
   return undefined;
 }
@@ -141,7 +133,8 @@ export function tryBody(link: Link): Uint8Array | undefined | typeof WOULD_WAIT 
 
 /** A program's fields, without those that frame a message or manage its connection. */
 export function withoutFraming(fields: string): string {
-  return withoutField(withoutField(withoutField(withoutField(fields, "content-length"), "transfer-encoding"), "connection"), "keep-alive");
+  fields = withoutField(withoutField(fields, "content-length"), "transfer-encoding");
+  return withoutField(withoutField(fields, "connection"), "keep-alive");
 }
 
 export function sizeOfPiece(piece: Piece): number {
@@ -167,9 +160,10 @@ export function framingField(length: number): string {
  */
 export async function sendPiece(link: Link, before: string, piece: Piece, size: number, after: string): Promise<void> {
   const total = before.length + size + after.length;
-  const room = total < pieceSize() ? total : pieceSize();
+  const room = total < link.pieceSize ? total : link.pieceSize;
   const buffer = new Uint8Array(room);
   const encodes = typeof piece === "string" && size !== piece.length;
+  link.writing = true;
   for (let sent = 0, encoded = 0; sent < total; ) {
     let filled = putBytes(before, sent, buffer, 0);
     if (encodes) {
@@ -185,6 +179,11 @@ export async function sendPiece(link: Link, before: string, piece: Piece, size: 
     }
     sent += filled;
   }
+  link.writing = false;
+}
+
+export function isSending(link: Link): boolean {
+  return link.writing || link.outgoing !== undefined;
 }
 
 async function sendPieces(link: Link, head: string, length: number): Promise<void> {

@@ -5,16 +5,14 @@ import { newBranded, stateOf } from "./branded";
 import { newSignal, signalState } from "./abort";
 import { fieldsFrom, isToken } from "./headers";
 import { checkTlsOptions, type TlsOptions } from "./socket";
-import { formatUrl, requireUrl, withoutLineBreaks, withSlashes } from "./url_parse";
+import { formatUrl, requireUrl, type Url, withoutLineBreaks, withSlashes } from "./url_parse";
 import { throwUnsupported } from "./web_text";
 
 const DEFAULT_TIMEOUT = 30000;
 
 export interface RequestState extends Message {
   method: string;
-  /** Absolute and valid. Until `normal` is set, it is as a client sent it. */
   url: string;
-  normal: boolean;
   redirect: string;
   signal: Value;
   timeout: number;
@@ -40,7 +38,7 @@ export function limitOption(value: Value, name: string, absent: number): number 
 export function newRequestState(method: string, url: string, fields: string): RequestState {
   return {
     fields, immutable: false, body: null, used: false, headers: undefined,
-    method, url, normal: false, redirect: "follow", signal: undefined, timeout: DEFAULT_TIMEOUT, tls: undefined,
+    method, url, redirect: "follow", signal: undefined, timeout: DEFAULT_TIMEOUT, tls: undefined,
   };
 }
 
@@ -83,24 +81,16 @@ export function requestFrom(input: Value, init: Value): RequestState {
   return request;
 }
 
-export function urlWithoutUser(text: string, base: Value): Value {
+export function urlWithoutUser(text: string, base: Url | undefined): Url {
   const url = requireUrl(text, base);
   if (url.username !== "" || url.password !== "") throw new TypeError("the URL has a user name or password: send an Authorization header instead");
   return url;
 }
 
-function normalUrl(request: RequestState): string {
-  if (!request.normal) {
-    const url = urlWithoutUser(request.url, undefined);
-    request.url = formatUrl(url) + url.fragment;
-    request.normal = true;
-  }
-  return request.url;
-}
-
 export function constructRequest(input: Value, init: Value = undefined): Value {
   const request = requestFrom(input, init);
-  normalUrl(request);
+  const url = urlWithoutUser(request.url, undefined);
+  request.url = formatUrl(url) + url.fragment;
   return newBranded(new.target, constructRequest, request);
 }
 
@@ -113,7 +103,7 @@ export function requestMethod(this: Value): string {
 }
 
 export function requestUrl(this: Value): string {
-  return normalUrl(requestOf(this));
+  return requestOf(this).url;
 }
 
 export function requestRedirect(this: Value): string {

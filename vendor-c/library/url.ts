@@ -5,7 +5,7 @@ import {
   endOfHost, ESCAPED_IN_FRAGMENT, ESCAPED_IN_USER, formatUrl, hasOpaquePath, hostAndPort, isSpecial, leadingScheme, originOf,
   parseUrl, requireUrl, setHost, setPath, setPort, setQuery, type Url, withoutLineBreaks, withSlashes,
 } from "./url_parse";
-import { cut, percentDecode, percentEncode } from "./web_text";
+import { cut, percentEncode } from "./web_text";
 
 interface UrlState {
   url: Url;
@@ -94,7 +94,7 @@ export function urlSetHref(this: Value, value: Value): void {
 
 export function urlOrigin(this: Value): string {
   const url = partsOf(this);
-  const inner = url.scheme === "blob" ? parseUrl(percentDecode(url.path), undefined) : undefined;
+  const inner = url.scheme === "blob" ? parseUrl(url.path, undefined) : undefined;
   return originOf(inner?.scheme === "http" || inner?.scheme === "https" ? inner : url);
 }
 

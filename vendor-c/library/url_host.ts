@@ -12,7 +12,9 @@ function addressNumber(part: string): number {
 
 /** A name whose last label is a number must be an IPv4 address. */
 function nameOrAddress(name: string): string | undefined {
+  if (!hasAnyOf(name, "0123456789")) return name;
   const parts: string[] = $call(textSplit, name, ".");
+  if (parts.length === 4 && name === `${+parts[0] & 255}.${+parts[1] & 255}.${+parts[2] & 255}.${+parts[3] & 255}`) return name;
   if (parts.length > 1 && parts[parts.length - 1] === "") parts.length--;
   const last = parts.length - 1;
   let address = addressNumber(parts[last]);
@@ -77,7 +79,7 @@ export function parseHost(text: string, special: boolean): string | undefined {
   if (text[0] === "[") return text[text.length - 1] === "]" ? parseIPv6(cut(text, 1, -1)) : undefined;
   if (!special) return hasAnyOf(text, FORBIDDEN_IN_HOST) ? undefined : percentEncode(text, "");
   const name = percentDecode(text);
-  if (spanText(name, 0, "", 0, 127) < name.length) {
+  if (spanText(name, 0, "", 0, 127) < name.length && !$call(textIncludes, name, "\ufffd")) {
     throwAbout(JS_CLASS_TYPE_ERROR, "Kiln does not support international host names: give % in its xn-- form", name);
   }
   return name === "" || spanText(name, 0, "#%/:<>?@[\\]^|", 33, 126) < name.length ? undefined : nameOrAddress(lowerCase(name));

@@ -61,11 +61,20 @@ function isDriveAt(path: string, index: number): boolean {
   return isLetterAt(path, index) && (path[index + 1] === ":" || path[index + 1] === "|") && (path[index + 2] ?? "/") === "/";
 }
 
+function mayHaveDots(path: string): boolean {
+  return $call(textIncludes, path, "/.") || $call(textIncludes, path, "/%2");
+}
+
+/** True only of a path and a query that parsing would not change. */
+export function isPlainTarget(text: string): boolean {
+  return spanText(text, 0, "\"#<>`{}'\\", 33, 126) === text.length && !mayHaveDots(text);
+}
+
 /** Takes a path that is empty or starts with a slash, and resolves its "." and "..". */
 export function setPath(url: Url, text: string): void {
   const isFile = url.scheme === "file";
   text = percentEncode(text, ' "#<>?`{}');
-  if (isFile || $call(textIncludes, text, "/.") || $call(textIncludes, text, "/%2")) {
+  if (isFile || mayHaveDots(text)) {
     const parts: string[] = $call(textSplit, text, "/");
     const kept: string[] = [];
     for (let i = 1; i < parts.length; i++) {

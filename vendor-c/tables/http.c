@@ -72,6 +72,7 @@ static const JSClassDef js_response_class = JS_LIBRARY_CLASS_DEF(
 
 static const JSPropDef js_html_methods[] = {
     JS_LIBRARY_DEF("toString", 0, htmlToString),
+    HTTP_TAG("TrustedHtml"),
     JS_PROP_END,
 };
 static const JSClassDef js_html_class =

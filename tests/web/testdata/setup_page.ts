@@ -1,0 +1,3 @@
+// The example, among networks whose names are markup.
+import "./setup_networks";
+import "../../../examples/setup-page/main";
