@@ -36,7 +36,7 @@ func deployCommand() *cobra.Command {
 		}
 		options := link.Options{Follow: true}
 		if recovering {
-			options.Patience = 2 * time.Minute
+			options.Catch, options.Patience = true, 2*time.Minute
 			options.Waiting = func() { command.PrintErrln("Waiting for the device. Reset it, or switch it off and on.") }
 		}
 		return withDevice(command, options, func(device *remote.Device) error {

@@ -25,6 +25,9 @@ func choosePort(command *cobra.Command) (link.Port, error) {
 // withDevice connects for a command that has had addPortFlag, and with the key if it has had addKeyFlag.
 func withDevice(command *cobra.Command, options link.Options, use func(*remote.Device) error) error {
 	port, err := choosePort(command)
+	if options.Catch && errors.Is(err, link.ErrNoDevice) {
+		err = nil
+	}
 	if err == nil && command.Flag("key") != nil {
 		options.Key, err = openKey(command)
 	}

@@ -25,6 +25,9 @@ func replCommand() *cobra.Command {
 				return usageError{errors.New("an app is on a device, so --local takes none")}
 			}
 			if _, err := choosePort(command); local || app == "" && errors.Is(err, link.ErrNoDevice) {
+				if !local {
+					command.PrintErrln("No device was found, so this runs here.")
+				}
 				return repl.RunLocal(command.Context(), command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr())
 			}
 			return withDevice(command, link.Options{Follow: true}, func(device *remote.Device) error {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/kiln/kiln/compiler/frontend"
@@ -23,6 +24,9 @@ type session struct {
 	project  project.Project
 	// program is the last that compiled. It has no image before the first.
 	program remote.Program
+	// running is the name under which it was last sent, and began the time of the save or the restart.
+	running string
+	began   atomic.Pointer[time.Time]
 }
 
 // Run reloads a project's app whenever one of its files is saved or the device restarts, and shows the log,
@@ -97,9 +101,13 @@ func (s *session) showLog(ctx context.Context, restarted, returned chan struct{}
 				raise(returned)
 			case record.Kind == link.Reconnected:
 				raise(returned)
-			case record.Kind == link.Console,
-				record.App == s.printer.Focus && (record.Kind == link.Stopped || record.Kind == link.Started && record.Text == "reload"):
-				// Each reload would repeat these.
+			case record.Kind == link.Started && record.Text == "reload":
+				// Here, the news comes between the old version's output and the new one's.
+				if began := s.began.Swap(nil); began != nil {
+					s.printer.Note("-- Reloaded %s in %d ms.", record.App, time.Since(*began).Milliseconds())
+					continue
+				}
+			case record.Kind == link.Console, record.Kind == link.Stopped && s.began.Load() != nil:
 				continue
 			}
 			if s.printer.Print(record) != nil {
@@ -111,7 +119,7 @@ func (s *session) showLog(ctx context.Context, restarted, returned chan struct{}
 
 // build compiles the project and watches its files. It reports whether there is a new program.
 func (s *session) build() bool {
-	for {
+	for attempt := 1; ; attempt++ {
 		start := time.Now()
 		p, err := s.settings()
 		var built remote.Program
@@ -124,7 +132,7 @@ func (s *session) build() bool {
 			s.printer.Note("-- %v", watchError)
 		}
 		// A save in a folder that was not yet watched made no event.
-		if added && (err != nil || savedSince(built.Files, start)) {
+		if added && attempt < 4 && (err != nil || savedSince(built.Files, start)) {
 			continue
 		}
 		if err != nil {
@@ -154,11 +162,22 @@ func (s *session) watch(files []string, buildError error) (added bool, err error
 
 func (s *session) reload(ctx context.Context, start time.Time) bool {
 	progress, finish := remote.ProgressBar(s.device.Stderr, false)
-	_, _, err := s.device.Send(ctx, link.Reload, s.program, progress)
-	switch finish(); {
-	case err == nil:
-		s.printer.Note("-- Reloaded %s in %d ms.", s.program.App.Name, time.Since(start).Milliseconds())
-	case ctx.Err() == nil:
+	if name := s.program.App.Name; s.running != name {
+		if s.running != "" {
+			_ = s.device.Control(ctx, link.Stop, s.running) // It may have gone with a restart.
+		}
+		s.running = name
+	}
+	s.began.Store(&start)
+	_, _, err := s.device.Send(ctx, link.Reload, s.program, func(done, total int) {
+		// The bar must be gone before the app writes.
+		if progress(done, total); done == total {
+			finish()
+		}
+	})
+	if err != nil && ctx.Err() == nil {
+		finish()
+		s.began.Store(nil)
 		s.printer.Note("-- Cannot reload: %v", err)
 	}
 	return err == nil

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -15,8 +16,10 @@ import (
 )
 
 const (
-	// helloInterval is short, because a device that is about to sleep listens only briefly.
+	// helloInterval is short, because a device that is about to sleep listens only briefly. It holds for
+	// hurryTime after a boot or an opening. A device that is only busy would answer every one, and fill the line.
 	helloInterval  = 30 * time.Millisecond
+	hurryTime      = 500 * time.Millisecond
 	followInterval = 500 * time.Millisecond
 	// A device that has not answered for this long may have restarted, and is greeted again.
 	doubtTime = 3 * followInterval
@@ -34,6 +37,8 @@ type Options struct {
 	Retry time.Duration
 	// Patience is how long the device may be silent before a request fails: 10 s.
 	Patience time.Duration
+	// Catch is for a device that is up only for moments. Its port need not be there yet, nor have a path.
+	Catch bool
 	// Waiting, if not nil, is called once if the device is slow to answer at first.
 	Waiting func()
 }
@@ -64,17 +69,18 @@ type Client struct {
 	// and replaced at each greeting.
 	greeted, gone bool
 	changed       chan struct{}
-	heard         time.Time
+	// When a frame last came, when a HELLO last went, and until when they go quickly.
+	heard, helloSent, hurry time.Time
 	follower
 }
 
 // Open connects to the device on a port, and opens the port again whenever it goes and returns.
 func Open(ctx context.Context, port Port, options Options) (*Client, error) {
 	line, err := openSerial(port.Path)
-	if err != nil {
+	if err != nil && !(options.Catch && errors.Is(err, fs.ErrNotExist)) {
 		return nil, err
 	}
-	return start(ctx, port.Path, line, options, func() (io.ReadWriteCloser, error) {
+	return start(ctx, cmp.Or(port.Path, "the device"), line, options, func() (io.ReadWriteCloser, error) {
 		path, present := port.relocate()
 		if !present {
 			return nil, ErrNoDevice
@@ -125,7 +131,9 @@ func (c *Client) Name() string { return c.name }
 
 func (c *Client) stayConnected(line io.ReadWriteCloser, reopen func() (io.ReadWriteCloser, error)) {
 	for {
-		c.serve(line)
+		if line != nil {
+			c.serve(line)
+		}
 		c.doubt()
 		for err := ErrNoDevice; err != nil; line, err = reopen() {
 			select {
@@ -139,6 +147,9 @@ func (c *Client) stayConnected(line io.ReadWriteCloser, reopen func() (io.ReadWr
 
 // serve carries frames until the line fails or the client is closed.
 func (c *Client) serve(line io.ReadWriteCloser) {
+	c.mutex.Lock()
+	c.hurry = time.Now().Add(hurryTime)
+	c.mutex.Unlock()
 	up, down := context.WithCancel(c.alive)
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
@@ -183,7 +194,11 @@ func (c *Client) newFrame(kind uint8, body []byte) frame {
 	return frame{kind: kind, id: c.lastID, body: body}
 }
 
-func (c *Client) hello() frame { return c.newFrame(frameHello, little.AppendUint32(nil, c.session)) }
+// hello needs the mutex.
+func (c *Client) hello() {
+	c.helloSent = time.Now()
+	c.send(c.newFrame(frameHello, little.AppendUint32(nil, c.session)))
+}
 
 // doubt has the device greeted again.
 func (c *Client) doubt() {
@@ -205,9 +220,10 @@ func (c *Client) keepInTouch() {
 				c.note(Disconnected, "")
 			}
 		}
+		hurried := c.options.Catch && c.boot == 0 || time.Now().Before(c.hurry)
 		switch {
-		case !c.greeted && len(c.outgoing) == 0:
-			c.send(c.hello())
+		case !c.greeted && len(c.outgoing) == 0 && (hurried || time.Since(c.helloSent) >= c.options.Retry):
+			c.hello()
 		case c.greeted && c.options.Follow && time.Since(c.asked) >= min(followInterval, c.options.Retry):
 			c.follow()
 		}
@@ -229,8 +245,8 @@ func (c *Client) receive(stuffed []byte) {
 		c.takeNoise(stuffed)
 		return
 	case f.kind == frameBooted:
-		c.greeted, c.booting = false, true
-		c.send(c.hello())
+		c.greeted, c.booting, c.hurry = false, true, time.Now().Add(hurryTime)
+		c.hello()
 	case f.kind == frameRecords:
 		c.takeRecords(f.body)
 	case f.kind&frameReply == 0 || len(f.body) == 0:

@@ -84,7 +84,10 @@ func Choose(path string) (Port, error) {
 // relocate gives the port's present path. A simulator that has gone has none, since its old pseudo-terminal
 // may now be somebody's shell.
 func (p Port) relocate() (string, bool) {
-	if p.identity == "" {
+	if p.Path == "" {
+		only, err := Choose("")
+		return only.Path, err == nil
+	} else if p.identity == "" {
 		return p.Path, true
 	}
 	ports, _ := Ports() // With no list, the port is not there yet.

@@ -13,6 +13,9 @@ import (
 // mostAttempts bounds how often a request starts again because the device has restarted.
 const mostAttempts = 4
 
+// slowestCommit is how many bytes a second a board is allowed to take over checking and linking an upload.
+const slowestCommit = 16 << 10
+
 var (
 	errRestarted = errors.New("the device keeps restarting; kiln deploy --recover stops its apps first")
 	errMalformed = errors.New("the device gave a reply that makes no sense")
@@ -37,6 +40,8 @@ type conversation struct {
 	*Client
 	ctx  context.Context
 	boot int
+	// These are as in Options, or longer for a slow request.
+	retry, patience time.Duration
 }
 
 // converse runs talk, and runs it again if the device restarts meanwhile.
@@ -50,7 +55,7 @@ func (c *Client) converse(ctx context.Context, talk func(conversation) error) (e
 	for range mostAttempts {
 		var boot int
 		if boot, err = c.awaitGreeting(ctx); err == nil {
-			err = talk(conversation{c, ctx, boot})
+			err = talk(conversation{c, ctx, boot, c.options.Retry, c.options.Patience})
 		}
 		if !errors.Is(err, errRestarted) {
 			break
@@ -68,7 +73,7 @@ func (c conversation) frame(kind uint8, body []byte) frame {
 // await gives the next reply, or one with no body once it is time to repeat. The device was last seen to
 // make progress at since.
 func (c conversation) await(since time.Time) (frame, error) {
-	retry := time.After(c.options.Retry)
+	retry := time.After(c.retry)
 	for {
 		c.mutex.Lock()
 		boot, changed := c.Client.boot, c.changed
@@ -84,7 +89,7 @@ func (c conversation) await(since time.Time) (frame, error) {
 		case <-c.ctx.Done():
 			return frame{}, context.Cause(c.ctx)
 		case <-retry:
-			if time.Since(since) > c.options.Patience {
+			if time.Since(since) > c.patience {
 				return frame{}, c.silent()
 			} else if time.Since(since) > doubtTime {
 				c.doubt()
@@ -212,6 +217,7 @@ func (c *Client) upload(ctx context.Context, purpose Purpose, app string, data, 
 			return err
 		}
 		committed = true
+		c.patience += time.Duration(len(data)/slowestCommit) * time.Second
 		body, err := c.exchange(c.frame(frameCommit, nil), 4)
 		if err == nil {
 			mark = Mark{c.boot, little.Uint32(body)}
@@ -223,24 +229,27 @@ func (c *Client) upload(ctx context.Context, purpose Purpose, app string, data, 
 
 // stream keeps a window of chunks in flight, and goes back to the first that is lost.
 func (c conversation) stream(data []byte, progress Progress) error {
+	type chunk struct {
+		end, pass int
+		sent      time.Time
+	}
 	window := max(c.Info().Number("window"), chunkBytes)
-	taken, sent := 0, 0
-	// ends has the end of each chunk in flight, by its frame's id. Going back forgets them, so that one loss
-	// does not rewind once for each chunk behind it.
-	ends := map[uint16]int{}
+	chunks := map[uint16]chunk{}
+	// pass counts the times that it has gone back, so that one loss does not rewind for each chunk behind it.
+	taken, sent, pass := 0, 0, 0
 	for since := time.Now(); taken < len(data); {
 		for end := min(sent+chunkBytes, len(data)); sent < end && end-taken <= window; end = min(sent+chunkBytes, len(data)) {
-			chunk := c.frame(frameData, append(little.AppendUint32(nil, uint32(sent)), data[sent:end]...))
-			c.send(chunk)
-			ends[chunk.id], sent = end, end
+			request := c.frame(frameData, append(little.AppendUint32(nil, uint32(sent)), data[sent:end]...))
+			c.send(request)
+			chunks[request.id], sent = chunk{end, pass, time.Now()}, end
 		}
 		reply, err := c.await(since)
 		if err != nil {
 			return err
 		}
-		end, inFlight := ends[reply.id]
 		if reply.body != nil {
-			if reply.kind != frameData|frameReply || !inFlight {
+			answered, known := chunks[reply.id]
+			if reply.kind != frameData|frameReply || !known {
 				continue
 			}
 			body, err := c.open(reply, 0)
@@ -249,19 +258,20 @@ func (c conversation) stream(data []byte, progress Progress) error {
 			} else if len(body) < 4 || little.Uint32(body) > uint32(len(data)) {
 				return errMalformed
 			}
-			delete(ends, reply.id)
+			delete(chunks, reply.id)
+			// A reply may queue behind an app's output, and is not lost for being as late as the last.
+			c.retry = max(c.options.Retry, time.Since(answered.sent)*3/2)
 			if wanted := int(little.Uint32(body)); wanted > taken {
 				taken, sent, since = wanted, max(sent, wanted), time.Now()
 				if progress != nil {
 					progress(taken, len(data))
 				}
 			}
-			if taken >= end {
+			if taken >= answered.end || answered.pass < pass {
 				continue
 			}
 		}
-		clear(ends)
-		sent = taken
+		sent, pass = taken, pass+1
 	}
 	return nil
 }

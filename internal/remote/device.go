@@ -32,7 +32,7 @@ func Connect(ctx context.Context, port link.Port, options link.Options, stdout, 
 	if d.Key != nil {
 		if err := d.Info().CheckKey(d.Key); err != nil {
 			d.Close()
-			return nil, fmt.Errorf("%s would refuse: %w", port.Path, err)
+			return nil, fmt.Errorf("%s would refuse: %w", d.Name(), err)
 		}
 	}
 	return d, nil

@@ -59,6 +59,8 @@ func Run(ctx context.Context, device *remote.Device, app string, stdin io.Reader
 	if keyboard != nil {
 		defer keyboard.close()
 		s.input, s.printer.Output, s.printer.Errors = keyboard, keyboard, keyboard
+		info := device.Info().Fields
+		s.printer.Note("Kiln on %s (%s). Type .help for help.", info["device"], info["chip"])
 	} else {
 		s.input = newPipe(stdin)
 	}

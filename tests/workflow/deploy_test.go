@@ -69,6 +69,17 @@ func TestRecover(t *testing.T) {
 	d.run(0, "apps", `^app +running +deployed`)
 }
 
+func TestRecoverWaitsForThePort(t *testing.T) {
+	d := newDesk(t)
+	d.write("app.ts", "")
+	deploy := d.start("deploy --recover --port board app.ts")
+	deploy.expect("Reset it")
+	d.simulate("")
+	d.check(os.Symlink(d.port, filepath.Join(d.folder, "board")))
+	deploy.expect("app is confirmed")
+	d.check(deploy.Wait())
+}
+
 func TestAppsThatLeaveDuringTheirTrial(t *testing.T) {
 	d := newDesk(t)
 	d.simulate("")
