@@ -2,6 +2,7 @@ package dev
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -123,8 +124,11 @@ func (w *watcher) wait(ctx context.Context, wake <-chan struct{}) (saved bool) {
 			if !w.matters(event) {
 				continue
 			}
-		case <-w.Errors:
-			// Events were lost, and any of them may have mattered.
+		case err := <-w.Errors:
+			// Any of the events that were lost may have mattered.
+			if !errors.Is(err, fsnotify.ErrEventOverflow) {
+				continue
+			}
 		case <-settled:
 			return true
 		case <-wake:

@@ -77,7 +77,7 @@ type Client struct {
 // Open connects to the device on a port, and opens the port again whenever it goes and returns.
 func Open(ctx context.Context, port Port, options Options) (*Client, error) {
 	line, err := openSerial(port.Path)
-	if err != nil && !(options.Catch && errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && (!options.Catch || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, err
 	}
 	return start(ctx, cmp.Or(port.Path, "the device"), line, options, func() (io.ReadWriteCloser, error) {

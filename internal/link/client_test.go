@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -51,7 +51,7 @@ func TestMismatchesSayWhatToDo(t *testing.T) {
 			err = errors.Join(client.CheckProgram(t.Context(), nil), client.Info().CheckKey(key))
 			client.Close()
 		}
-		if (err == nil) != (want == "") || err != nil && !(strings.Contains(err.Error(), want) && strings.Contains(err.Error(), "kiln flash")) {
+		if (err == nil) != (want == "") || err != nil && !regexp.MustCompile(want+".*kiln flash").MatchString(err.Error()) {
 			t.Errorf("%q gives %v", change, err)
 		}
 	}
