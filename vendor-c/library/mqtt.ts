@@ -2,6 +2,7 @@
 import { requireCallable, requireObject } from "./abstract";
 import { newBackOff } from "./back_off";
 import { newBranded, stateOf } from "./branded";
+import { toUtf8 } from "./bytes";
 import { queueCall, startTimeout } from "./loop";
 import {
   connectPacket, filterPacket, MAX_BODY_BYTES, patternOfFilter, publishPacket, PublishFlag, requireFilter, requireQos, requireTopic,
@@ -48,7 +49,7 @@ export function mqttConnect(options: Value): Value {
     onMessage: optionalListener(options.onMessage),
     link: undefined, hasConnected: false, hasWarned: false, ready: undefined, closing: undefined, closeTimer: undefined, ended: undefined,
     unsent: newQueue(), unanswered: newQueue(), unansweredCount: 0, queued: 0, lastId: 0, willAdvance: false,
-    subscriptions: [], inbox: newQueue(), inboxCost: 0, handling: 0,
+    topic: undefined, topicBytes: undefined, subscriptions: [], inbox: newQueue(), inboxCost: 0, handling: 0,
   };
   queueCall(runSession, session);
   return newBranded(constructMqttClient, constructMqttClient, session);
@@ -84,7 +85,11 @@ export function mqttPublish(this: Value, topic: Value, data: Value, options?: Va
   try {
     const flags = (requireQos(options?.qos) ? PublishFlag.Acknowledged : 0) | (options?.retain ? PublishFlag.Retain : 0);
     const session = openSessionOf(this);
-    return addRequest(session, publishPacket(requireTopic(topic), data, flags, session.maxPacketSize));
+    if (topic !== session.topic || topic === undefined) {
+      session.topicBytes = toUtf8(requireTopic(topic));
+      session.topic = topic;
+    }
+    return addRequest(session, publishPacket(session.topicBytes!, data, flags, session.maxPacketSize));
   } catch (error) {
     const promise = newPromise();
     rejectPromise(promise, error);

@@ -46,7 +46,7 @@ const MAX_FIELD_BYTES = 0xffff;
 // ---- Topics ----
 
 export function requireQos(qos: Value = 0): number {
-  return requireWhole(qos, "qos", 0, 1);
+  return qos === 0 || qos === 1 ? qos & 1 : requireWhole(qos, "qos", 0, 1);
 }
 
 export function requireTopic(topic: Value): string {
@@ -163,7 +163,7 @@ export function connectPacket(options: Value, clientId: string, keepAliveSeconds
   return packet;
 }
 
-export function publishPacket(topic: string, data: Value, flags: number, limit: number): Uint8Array {
+export function publishPacket(topic: Uint8Array, data: Value, flags: number, limit: number): Uint8Array {
   if (typeof data !== "string") data = bytesOf(data);
   const topicSize = requireFieldSize(topic);
   const dataSize = sizeOfField(data);

@@ -67,6 +67,8 @@ interface Link {
   socket: Socket;
   reader: PacketReader;
   accepted: boolean;
+  /** Nothing can be read before the next signal. */
+  isDry: boolean;
   /** What is being written, and the requests that are done when it has been. */
   output: Uint8Array | undefined;
   written: number;
@@ -113,6 +115,9 @@ export interface Session {
   queued: number;
   lastId: number;
   willAdvance: boolean;
+  /** The last topic that was published to, checked and encoded. Most programs repeat it. */
+  topic: string | undefined;
+  topicBytes: Uint8Array | undefined;
 
   /** Replaced on each change, so that a handler may make one. */
   subscriptions: Subscription[];
@@ -411,8 +416,8 @@ function advance(session: Session, link: Link): void {
       if (link.handled.length >= MAX_UNANSWERED || isHoldingBack(session, link)) return;
     }
     if (reader.chunk === undefined) {
-      const chunk = tryTake(link.socket, BATCH_BYTES);
-      if (chunk === WOULD_WAIT) return;
+      const chunk = link.isDry ? WOULD_WAIT : tryTake(link.socket, BATCH_BYTES);
+      if (chunk === WOULD_WAIT) return void (link.isDry = true);
       if (chunk === 0) throw platformError(KILN_NET_RESET, link.socket.name, "the broker closed it");
       reader.chunk = chunk;
       reader.offset = link.silent = 0;
@@ -490,11 +495,14 @@ export async function runSession(session: Session): Promise<void> {
     try {
       const socket = connectSocket(session.host, session.port, session.tls);
       const link: Link = (session.link = {
-        socket, reader: newPacketReader(), accepted: false, output: session.greeting, written: 0, finishing: newQueue(), handled: [],
-        idle: 0, silent: 0, wantsPing: false, saidGoodbye: false, timer: undefined,
+        socket, reader: newPacketReader(), accepted: false, isDry: false, output: session.greeting, written: 0, finishing: newQueue(),
+        handled: [], idle: 0, silent: 0, wantsPing: false, saidGoodbye: false, timer: undefined,
       });
       setSocketDeadline(socket, session.timeout);
-      for (; socket.index >= 0; await socketSignal()) advance(session, link);
+      for (; socket.index >= 0; await socketSignal()) {
+        link.isDry = false;
+        advance(session, link);
+      }
       throw socket.error;
     } catch (error: Value) {
       if (session.ended !== undefined) return;

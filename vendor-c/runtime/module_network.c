@@ -3,7 +3,8 @@
 #include "../builtins/array.h"
 #include "network.h"
 
-/* A peer that never makes a socket wait would starve the app's timers and other sockets. */
+/* A peer that never makes a socket wait would starve the app's timers and other sockets,
+ * so after this many operations it waits for the app's next turn. */
 #define NETWORK_LONGEST_STREAK 32
 #define NETWORK_CALL_TICKS 40
 
@@ -26,7 +27,13 @@ static void release_network(KilnApp *app, KilnSlot *slot) {
     kn_network_of(app)->detach(app->runtime, user);
 }
 
-static const KilnModule network_module = {.release = release_network};
+static bool reset_streaks(KilnApp *app KN_UNUSED, KilnSlot *slot) {
+    KnNetworkUser *user = (KnNetworkUser *)slot;
+    memset(user->streaks, 0, sizeof user->streaks);
+    return true;
+}
+
+static const KilnModule network_module = {.poll = reset_streaks, .release = release_network};
 
 KnNetworkUser *kn_find_network_user(const KilnApp *app) {
     return (KnNetworkUser *)kiln_find_slot(app, &network_module);
@@ -87,9 +94,10 @@ static SocketCall begin_socket_call(JSContext *ctx, const JSValue *argv) {
 }
 
 static bool must_give_way(const SocketCall *call) {
-    if (++*call->streak <= NETWORK_LONGEST_STREAK)
+    if (*call->streak < NETWORK_LONGEST_STREAK) {
+        ++*call->streak;
         return false;
-    *call->streak = 0;
+    }
     kiln_wake(call->runtime);
     return true;
 }

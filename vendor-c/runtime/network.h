@@ -9,7 +9,7 @@
 typedef struct {
     KilnSlot slot;
     int32_t sockets[KILN_APP_SOCKETS];
-    /* How many operations each has had since it last had to wait. */
+    /* How many operations each has had since the app was last woken. */
     uint8_t streaks[KILN_APP_SOCKETS];
     /* A bit for each index that is in use. */
     uint16_t open;
