@@ -1,6 +1,6 @@
 # The engine lies beside this folder in Kiln's repository, and within it in the copy that
-# `kiln firmware component` writes. That copy may also have a folder `project`, with native modules
-# and a baked app.
+# `kiln firmware component` writes. That copy may also have a folder `project`, with native modules,
+# a baked app and that app's machine code.
 set(engine "${CMAKE_CURRENT_LIST_DIR}/vendor-c")
 if(NOT EXISTS "${engine}")
     get_filename_component(engine "${CMAKE_CURRENT_LIST_DIR}/../vendor-c" ABSOLUTE)
@@ -84,7 +84,11 @@ if(project_sources)
                  PROPERTY INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}/project/native")
 endif()
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/project/baked_generated.c")
-    set_property(SOURCE src/firmware.c PROPERTY COMPILE_DEFINITIONS KILN_ESP_BAKED)
+    set_property(SOURCE src/firmware.c APPEND PROPERTY COMPILE_DEFINITIONS KILN_ESP_BAKED)
+endif()
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/project/compiled_generated.c")
+    set_property(SOURCE src/firmware.c APPEND PROPERTY COMPILE_DEFINITIONS KILN_ESP_COMPILED)
+    set_property(SOURCE project/compiled_generated.c PROPERTY INCLUDE_DIRECTORIES "${engine}/engine")
 endif()
 if(target STREQUAL "linux")
     target_link_libraries(${COMPONENT_LIB} PRIVATE m)

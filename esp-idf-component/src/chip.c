@@ -16,6 +16,8 @@
 #define NOISE_INTERVAL_US 64
 /* Every chip's timer can count a year. With a time that it refuses, the chip would never wake. */
 #define LONGEST_SLEEP_US (INT64_C(365) * 24 * 3600 * 1000000)
+/* Nor must the alarm's time have passed before the chip is asleep. */
+#define SHORTEST_SLEEP_US 10000
 
 static int64_t monotonic_us(void *host) {
     return esp_timer_get_time();
@@ -86,6 +88,8 @@ static const char *reset_reason(void *host) {
 void kiln_esp_reset(int64_t sleep_us) {
     if (sleep_us < 0)
         esp_restart();
+    if (sleep_us < SHORTEST_SLEEP_US)
+        sleep_us = SHORTEST_SLEEP_US;
     esp_deep_sleep(sleep_us < LONGEST_SLEEP_US ? sleep_us : LONGEST_SLEEP_US);
 }
 

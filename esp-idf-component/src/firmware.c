@@ -17,6 +17,9 @@ extern const KilnIo kiln_esp_io;
 #if CONFIG_KILN_NETWORK
 extern const KilnNetwork kiln_esp_network;
 #endif
+#ifdef KILN_ESP_COMPILED
+JS_BOOL kiln_attach_compiled(JSContext *ctx);
+#endif
 #ifdef KILN_ESP_BAKED
 extern const uint8_t kiln_esp_baked[];
 extern const uint32_t kiln_esp_baked_size;
@@ -71,6 +74,9 @@ static KilnDevice device = {
     .verify = kiln_esp_verify,
     .retained = kiln_esp_retained,
     .retained_count = KILN_ESP_RETAINED_APPS,
+#ifdef KILN_ESP_COMPILED
+    .attach_compiled = kiln_attach_compiled,
+#endif
 };
 
 static void run_device(void *argument) {

@@ -5,10 +5,11 @@
 #include "freertos/task.h"
 #include "machine.h"
 
-/* A rest lasts until the next tick, which may be too soon for the idle task, so there are several
- * within the watchdog's time. */
+/* A delay of one tick ends at the next, which may be at once. */
+#define REST_TICKS 2
+/* Other tasks may take all of a rest, so there are several within the watchdog's time. */
 #ifdef CONFIG_ESP_TASK_WDT_TIMEOUT_S
-#define TICKS_BETWEEN_RESTS (CONFIG_ESP_TASK_WDT_TIMEOUT_S * configTICK_RATE_HZ / 10)
+#define TICKS_BETWEEN_RESTS (CONFIG_ESP_TASK_WDT_TIMEOUT_S * configTICK_RATE_HZ / 8)
 #else
 #define TICKS_BETWEEN_RESTS (configTICK_RATE_HZ / 2)
 #endif
@@ -31,7 +32,7 @@ void kiln_esp_open_task(KilnRuntime *runtime) {
 void kiln_esp_rest(void) {
     if (xTaskGetTickCount() - last_rest < TICKS_BETWEEN_RESTS)
         return;
-    vTaskDelay(1);
+    vTaskDelay(REST_TICKS);
     last_rest = xTaskGetTickCount();
 }
 
@@ -55,7 +56,7 @@ void kiln_esp_wait(void *host, int64_t timeout_us) {
     xSemaphoreTake(wakes, ticks);
     /* A wait that a stream of wakes keeps short is no rest. */
     TickType_t end = xTaskGetTickCount();
-    if (end - start > 1)
+    if (end - start >= REST_TICKS)
         last_rest = end;
     kiln_esp_yield(host);
 }
