@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/url"
 	"os"
 	"os/exec"
 	"path"
@@ -19,6 +20,9 @@ import (
 	"sync"
 	"time"
 )
+
+// cacheVersion changes with what a folder of the cache holds.
+const cacheVersion = 1
 
 // unusedLifetime is how long a build stays in the cache after its last use.
 const unusedLifetime = 7 * 24 * time.Hour
@@ -40,6 +44,9 @@ type Program struct {
 	Flags []string
 	// LinkFlags follow the objects. If there are none the units are only compiled.
 	LinkFlags []string
+	// Base, if set, is built first, and lends the objects of the units that both programs have. The
+	// two must have the same Flags, and the same sources for those units.
+	Base *Program
 	// Generate, if set, writes more sources into the folder that has the Trees. It is called only to
 	// build, so what it writes must follow from them.
 	Generate func(folder string) error
@@ -143,7 +150,7 @@ func (p Program) key(files map[string][]byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := fmt.Appendf(nil, "%q %d %d\n", compiler, info.Size(), info.ModTime().Unix())
+	text := fmt.Appendf(nil, "%d %q %d %d\n", cacheVersion, compiler, info.Size(), info.ModTime().Unix())
 	text = fmt.Appendf(text, "%q %q %q %t\n", p.Units, p.Flags, p.LinkFlags, p.Variant != nil)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		text = fmt.Appendf(text, "%q %x\n", name, sha256.Sum256(files[name]))
@@ -174,10 +181,15 @@ func (p Program) buildIn(ctx context.Context, folder string, files map[string][]
 		}
 	}
 
+	borrowed, err := p.borrowObjects(ctx)
+	if err != nil {
+		return err
+	}
 	objects, err := p.compile(ctx, work, files)
 	if err != nil {
 		return err
 	}
+	objects = append(borrowed, objects...)
 	output := filepath.Join(work, "output")
 	if len(p.LinkFlags) == 0 {
 		err = os.WriteFile(output, nil, 0o644)
@@ -193,7 +205,37 @@ func (p Program) buildIn(ctx context.Context, folder string, files map[string][]
 			return err
 		}
 	}
+	for _, unit := range p.Units {
+		if err := os.Rename(filepath.Join(work, unit.Path+".o"), keptObject(folder, unit)); err != nil {
+			return err
+		}
+	}
 	return os.Rename(output, executable)
+}
+
+func keptObject(folder string, unit Unit) string {
+	return filepath.Join(folder, url.PathEscape(unit.Path)+".o")
+}
+
+// borrowObjects gives the objects that Base has, and drops their units.
+func (p *Program) borrowObjects(ctx context.Context) (objects []string, err error) {
+	if p.Base == nil {
+		return nil, nil
+	}
+	base, err := p.Base.Build(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.Units = slices.DeleteFunc(slices.Clone(p.Units), func(unit Unit) bool {
+		shared := slices.ContainsFunc(p.Base.Units, func(other Unit) bool {
+			return other.Path == unit.Path && slices.Equal(other.Flags, unit.Flags)
+		})
+		if shared {
+			objects = append(objects, keptObject(filepath.Dir(base), unit))
+		}
+		return shared
+	})
+	return objects, nil
 }
 
 func (p Program) linkVariant(ctx context.Context, work string, objects []string, output string) error {

@@ -113,8 +113,8 @@ func SmallFirmware(ctx context.Context) (string, error) {
 
 // WithoutROM describes a firmware to which the caller adds a ROM, and the natives that it names.
 func WithoutROM() (cbuild.Program, error) {
-	program := firmwareProgram()
-	program.Variant = nil
+	program, standard := firmwareProgram(), firmwareProgram()
+	program.Base, program.Variant = &standard, nil
 	program.Units = slices.DeleteFunc(program.Units, func(unit cbuild.Unit) bool {
 		return path.Dir(unit.Path) == "vendor-c/generated"
 	})
