@@ -130,7 +130,7 @@ func (s *nestingScanner) token() {
 	}
 	inner := &s.open[len(s.open)-1]
 	ends := first == ',' || word == "case" || s.afterBreak && word != "else" && (word != "" || s.afterSemicolon || first == '{')
-	if ends && !(inner.doubt && inner.generic && first == ',') {
+	if inType := inner.doubt && inner.generic && first == ','; ends && !inType {
 		s.endStatement(inner)
 	}
 	s.count(inner, start, word)
