@@ -64,10 +64,6 @@ type constantUse struct {
 	value word
 }
 
-func namesConstant(operand isa.Operand) bool {
-	return operand >= isa.Const && operand <= isa.WideFunction
-}
-
 func (r *rom) scan(source *image.Function) *functionCode {
 	code := &functionCode{bytes: slices.Clone(source.Code)}
 	for pc := 0; pc < len(code.bytes); {
@@ -77,7 +73,7 @@ func (r *rom) scan(source *image.Function) *functionCode {
 			index, wide := int(code.bytes[pc]), operand.Size() > 1
 			if operand == isa.List {
 				pc += index
-			} else if namesConstant(operand) {
+			} else if operand.NamesConstant() {
 				if wide {
 					index |= int(code.bytes[pc+1])<<8 | int(int8(code.bytes[pc+2]))<<16
 				}

@@ -33,6 +33,8 @@ type rom struct {
 	functionShapes            []word
 	nativeShape               word
 	natives                   []*native
+	// snapshots is nil in a ROM without the optional parts.
+	snapshots *snapshotFacts
 
 	keyLists map[string]*rawCell
 	records  []*function

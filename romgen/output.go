@@ -143,6 +143,11 @@ func (r *rom) source(name string, fingerprint uint32) []byte {
 	c.array("JSValue", "runtime", "", c.words(r.runtime))
 	c.nativeTable()
 	c.classTables()
+	snapshots := "NULL"
+	if r.snapshots != nil {
+		c.snapshotTables()
+		snapshots = "&" + name + "_snapshots"
+	}
 	c.printf(`
 const JSSTDLibraryDef %[1]s = {
     .words = %[1]s_words,
@@ -160,6 +165,7 @@ const JSSTDLibraryDef %[1]s = {
     .declared_native_names = %[1]s_declared_native_names,
     .static_count = %[6]d,
     .checksum = %#08[7]xu,
+    .snapshots = %[8]s,
 };
 
 #undef KN_R
@@ -167,7 +173,7 @@ const JSSTDLibraryDef %[1]s = {
 #undef KN_N
 #undef KN_CLASS_COUNT
 `, name, len(r.contents), len(r.atomMarks)-1, strings.Join(c.words(r.functionShapes), ", "), len(r.declared), r.library.Image.Statics,
-		crc32.Update(uint32(r.library.Image.Statics), crc32.IEEETable, c.Bytes()))
+		crc32.Update(uint32(r.library.Image.Statics), crc32.IEEETable, c.Bytes()), snapshots)
 	if name != StandardName {
 		c.printf(`
 /* The runtime's default library, unless the standard ROM is linked too. */

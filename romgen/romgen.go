@@ -159,6 +159,11 @@ func build(engine fs.FS, options Options) (*result, error) {
 	if err != nil {
 		return nil, errors.Join(built.mistakes.orNil(), err)
 	}
+	if !slices.ContainsFunc(options.Defines, func(define string) bool { return strings.Split(define, "=")[0] == "KILN_NO_OPTIONAL" }) {
+		if rom.snapshots, err = readSnapshotFacts(engine); err != nil {
+			return nil, err
+		}
+	}
 	built.source = rom.source(options.Name, names.fingerprint())
 	return built, nil
 }

@@ -9,7 +9,7 @@ set(KILN_HOT_FLAGS -O2)
 set(KILN_WARM_UNITS
     engine/array engine/atoms engine/call engine/collector engine/concat engine/convert
     engine/coroutine engine/generator engine/iteration engine/keyed engine/keys engine/object
-    engine/own_property engine/property engine/shape
+    engine/frozen_element engine/frozen_index engine/own_property engine/property engine/shape
     builtins/array_access builtins/collection builtins/collection_table builtins/json_parse
     builtins/json_stringify builtins/math builtins/regexp_match builtins/string_access
     builtins/string_search)

@@ -4,26 +4,29 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kiln/kiln/compiler"
-	"github.com/kiln/kiln/internal/program"
 )
 
 func init() { verbs = append(verbs, buildCommand()) }
 
 func buildCommand() *cobra.Command {
 	var (
-		compile compiler.Options
-		output  string
+		making recipeFlags
+		output string
 	)
 	command := &cobra.Command{
 		Use:     "build FILE",
 		Short:   "Compile a program to an image",
 		Example: "  kiln build app.ts -o app.kbc",
 		Args:    oneFile,
-		RunE: func(_ *cobra.Command, arguments []string) error {
-			return program.Build(arguments[0], output, compile)
+		RunE: func(command *cobra.Command, arguments []string) error {
+			recipe, err := making.recipe(command, command.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return recipe.Build(command.Context(), arguments[0], output)
 		},
 	}
-	addCompilerFlags(command, &compile)
+	making.addTo(command)
 	command.Flags().StringVarP(&output, "output", "o", "", "the image to write (default: FILE's name with .kbc, in this directory)")
 	return command
 }

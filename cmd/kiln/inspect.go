@@ -2,16 +2,13 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"github.com/kiln/kiln/compiler"
-	"github.com/kiln/kiln/internal/program"
 )
 
 func init() { verbs = append(verbs, inspectCommand()) }
 
 func inspectCommand() *cobra.Command {
 	var (
-		compile   compiler.Options
+		making    recipeFlags
 		sizesOnly bool
 	)
 	command := &cobra.Command{
@@ -21,10 +18,14 @@ func inspectCommand() *cobra.Command {
 		Example: "  kiln inspect app.kbc\n  kiln inspect --sizes app.ts",
 		Args:    oneFile,
 		RunE: func(command *cobra.Command, arguments []string) error {
-			return program.Inspect(command.OutOrStdout(), arguments[0], compile, !sizesOnly)
+			recipe, err := making.recipe(command, command.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return recipe.Inspect(command.Context(), command.OutOrStdout(), arguments[0], !sizesOnly)
 		},
 	}
-	addCompilerFlags(command, &compile)
+	making.addTo(command)
 	command.Flags().BoolVar(&sizesOnly, "sizes", false, "leave out the code")
 	return command
 }

@@ -8,8 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kiln/kiln/compiler"
-	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/run"
 	"github.com/kiln/kiln/internal/size"
 	vendorc "github.com/kiln/kiln/vendor-c"
@@ -19,14 +17,13 @@ func init() { verbs = append(verbs, runCommand()) }
 
 func runCommand() *cobra.Command {
 	var (
-		compile   compiler.Options
+		making    recipeFlags
 		heap      = size.Bytes(run.DefaultHeap)
 		target    string
 		showStats bool
 		simulated bool
 		settings  appFlags
 		data      string
-		folder    string
 	)
 	command := &cobra.Command{
 		Use:     "run FILE...",
@@ -49,16 +46,20 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
+			recipe, err := making.recipe(command, command.OutOrStdout())
+			if err != nil {
+				return err
+			}
 			for i, file := range arguments {
 				// A name of dots would be another folder.
 				if name := configs[i].Name; strings.Trim(name, ".") != "" {
 					configs[i].DataFolder = filepath.Join(data, name)
 				}
-				if configs[i].Image, err = program.Load(file, compile); err != nil {
+				if configs[i].Image, err = recipe.Load(command.Context(), file); err != nil {
 					return err
 				}
 			}
-			engine, err := buildNative(command, folder, target)
+			engine, err := buildNative(command, making.native, target)
 			if err != nil {
 				return err
 			}
@@ -72,9 +73,8 @@ func runCommand() *cobra.Command {
 			return err
 		},
 	}
-	addCompilerFlags(command, &compile)
+	making.addTo(command)
 	addHeapFlag(command, &heap)
-	addNativeFlag(command, &folder)
 	command.Flags().StringVar(&target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
 	command.Flags().BoolVar(&simulated, "simulated-clock", false, "skip the time in which every app is idle")

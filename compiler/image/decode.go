@@ -119,7 +119,8 @@ func (in *reader) image() *Image {
 	constants := in.count(in.fixed(4), "constants")
 	functions := in.count(in.fixed(4), "functions")
 	statics, cellBytes, sites := in.fixed(4), in.fixed(4), in.fixed(4)
-	if constants < strings || statics > math.MaxInt32 {
+	snapshot, snapshotLinkBytes := in.fixed(4), in.fixed(4)
+	if constants < strings || snapshotLinkBytes > math.MaxInt32 || snapshot == 0 && snapshotLinkBytes != 0 || statics > math.MaxInt32 {
 		in.fail("the header's counts are impossible")
 	}
 	img := &Image{Statics: int(statics)}
@@ -142,6 +143,12 @@ func (in *reader) image() *Image {
 		img.Sites = append(img.Sites, Site{
 			Name: in.number(), File: in.number(), Line: in.number(), Column: in.number(), Parent: in.number(),
 		})
+	}
+	if snapshot != 0 {
+		if in.fixed(-in.offset&3) != 0 || uint64(in.offset) != snapshot {
+			in.fail("the header puts the snapshot at byte %d", snapshot)
+		}
+		img.Snapshot = &Snapshot{Data: in.bytes(in.left()), LinkBytes: int(snapshotLinkBytes)}
 	}
 	if in.left() > 0 {
 		in.fail("%d bytes follow the last section", in.left())

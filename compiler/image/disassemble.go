@@ -48,8 +48,17 @@ func Summarize(w io.Writer, img *Image) error {
 	out.printf("%-10s %8d\n", "code", sizes.Code)
 	out.printf("%-10s %8d %8d\n", "lines", sizes.Lines, lines)
 	out.printf("%-10s %8d %8d\n", "sites", sizes.Sites, len(img.Sites))
+	if img.Snapshot != nil {
+		out.printf("%-10s %8d %8d\n", "snapshot", sizes.Snapshot, img.Snapshot.Header().Cells)
+	}
 	out.printf("%-10s %8d\n", "total", sizes.Total)
 	out.printf("\nversion: %d\nstatic variables: %d\n", isa.Version, img.Statics)
+	if img.Snapshot != nil {
+		h := img.Snapshot.Header()
+		out.printf("snapshot: %d bytes of link data, %d strings, %d shapes, %d changes to built-in objects\n",
+			img.Snapshot.LinkBytes, h.Strings, h.Shapes, h.Changes)
+		out.printf("cells that take RAM from the start: %d\n", h.FirstMovable-h.FirstTwinned+h.Cells-h.FirstMoved)
+	}
 	return out.Flush()
 }
 

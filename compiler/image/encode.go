@@ -13,7 +13,7 @@ const (
 	// Magic is how an image starts.
 	Magic = "KILN"
 	// HeaderSize is the size of an image's header.
-	HeaderSize = 40
+	HeaderSize = 48
 	// FunctionHeaderSize is the size of the fixed fields before a function's code.
 	FunctionHeaderSize = 13
 	// MaxCodeSize is the most bytes of code that one function has.
@@ -30,12 +30,12 @@ const (
 	lineWithSite = 7
 )
 
-// Sizes says where an image's bytes go. The first seven fields add up to Total.
+// Sizes says where an image's bytes go. The first eight fields add up to Total.
 type Sizes struct {
 	Header, Strings, Constants int
 	// Functions is all of the functions' section but the Code and the Lines.
 	Functions, Code, Lines int
-	Sites                  int
+	Sites, Snapshot        int
 	Total                  int
 }
 
@@ -102,10 +102,18 @@ func (img *Image) encode() ([]byte, Sizes, []int, error) {
 	}
 	measure(&sizes.Sites)
 
+	var snapshot, snapshotLinkBytes int
+	if img.Snapshot != nil {
+		out = append(out, make([]byte, -len(out)&3)...)
+		snapshot, snapshotLinkBytes = len(out), img.Snapshot.LinkBytes
+		out = append(out, img.Snapshot.Data...)
+		measure(&sizes.Snapshot)
+	}
+
 	copy(out, Magic)
 	for index, field := range []int{
 		isa.Version, len(out), 0, len(img.Strings), len(img.Strings) + len(img.Constants),
-		len(img.Functions), img.Statics, img.cellBytes(), sites,
+		len(img.Functions), img.Statics, img.cellBytes(), sites, snapshot, snapshotLinkBytes,
 	} {
 		binary.LittleEndian.PutUint32(out[len(Magic)+4*index:], uint32(field))
 	}

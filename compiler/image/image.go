@@ -2,7 +2,11 @@
 // docs/image-format.md describes the bytes.
 package image
 
-import "github.com/kiln/kiln/compiler/isa"
+import (
+	"encoding/binary"
+
+	"github.com/kiln/kiln/compiler/isa"
+)
 
 // Text is a JavaScript string, as WTF-8: UTF-8 in which a lone surrogate has three bytes of its own.
 type Text string
@@ -19,6 +23,33 @@ type Image struct {
 	// Sites are the calls that were inlined, and the stretches of a function from another file.
 	Sites   []Site
 	Statics int
+	// Snapshot is nil unless the main function has run at build time.
+	Snapshot *Snapshot
+}
+
+// Snapshot is the section that holds what start-up built. Package snapshot writes it, and the
+// engine verifies it.
+type Snapshot struct {
+	Data []byte
+	// LinkBytes is the link data that it takes.
+	LinkBytes int
+}
+
+// SnapshotHeader is how a Snapshot's Data starts.
+type SnapshotHeader struct {
+	// Library is 0, or the checksum of the library whose private state the snapshot holds.
+	Library, IndexedPrototypes                 uint32
+	Strings, LeafBytes, Imports, Shapes, Cells uint32
+	// These are the numbers of the first cells that get a twin at the start, that move to the heap
+	// when they are written, and that move there at the start.
+	FirstTwinned, FirstMovable, FirstMoved uint32
+	Changes, KeyBytes, CellBytes           uint32
+}
+
+// Header gives zeros if Data is too short.
+func (s *Snapshot) Header() (header SnapshotHeader) {
+	_, _ = binary.Decode(s.Data, binary.LittleEndian, &header)
+	return header
 }
 
 // Constant is one of the types below.
@@ -53,6 +84,19 @@ func (StaticRef) constant()   {}
 func (Keys) constant()        {}
 func (RuntimeRef) constant()  {}
 func (External) constant()    {}
+
+// Constant gives the one at an index, or the one that it copies. A string gives nil.
+func (img *Image) Constant(index int) Constant {
+	for index >= len(img.Strings) {
+		constant := img.Constants[index-len(img.Strings)]
+		original, isCopy := constant.(Copy)
+		if !isCopy {
+			return constant
+		}
+		index = int(original)
+	}
+	return nil
+}
 
 // Function is one function's bytecode.
 type Function struct {

@@ -62,6 +62,9 @@ type Variant struct {
 	Path string
 	// Source is called only to build, so what it gives must follow from the program's Trees.
 	Source func() ([]byte, error)
+	// The units whose objects name a symbol that starts with Prefix are compiled again, with Flags.
+	Prefix string
+	Flags  []string
 }
 
 // Build returns the path of the executable, which it builds unless the cache has it. Any number of
@@ -246,7 +249,17 @@ func (p Program) linkVariant(ctx context.Context, work string, objects []string,
 	if err := os.WriteFile(filepath.Join(work, p.Variant.Path), source, 0o644); err != nil {
 		return err
 	}
-	p.Units = slices.DeleteFunc(slices.Clone(p.Units), func(unit Unit) bool { return unit.Path != p.Variant.Path })
+	var changed []Unit
+	for i, unit := range p.Units {
+		object, err := os.ReadFile(filepath.Join(work, objects[i]))
+		if err != nil {
+			return err
+		}
+		if unit.Path == p.Variant.Path || p.Variant.Prefix != "" && bytes.Contains(object, []byte(p.Variant.Prefix)) {
+			changed = append(changed, Unit{unit.Path, slices.Concat(unit.Flags, p.Variant.Flags)})
+		}
+	}
+	p.Units = changed
 	if _, err := p.compile(ctx, work, nil); err != nil {
 		return err
 	}

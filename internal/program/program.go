@@ -3,6 +3,7 @@ package program
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,25 +14,60 @@ import (
 
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/image"
+	"github.com/kiln/kiln/snapshot"
 )
 
 const imageExtension = ".kbc"
 
-// Load gives the image in a file, or compiles one from it.
+// Recipe says how to make an image from source.
+type Recipe struct {
+	compiler.Options
+	// Snapshot, if not nil, runs the top level now, and leaves the device only main.
+	Snapshot *snapshot.Options
+}
+
+// Load is [Recipe.Load] without a snapshot.
 func Load(path string, options compiler.Options) ([]byte, error) {
+	return Recipe{Options: options}.Load(context.Background(), path)
+}
+
+// Load gives the image in a file, or compiles one from it.
+func (r Recipe) Load(ctx context.Context, path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fileError("read", path, err)
 	}
 	if isImage(path, data) {
-		return data, inFile(path, image.CheckHeader(data))
+		return data, inFile(path, r.checkImage(data))
 	}
-	compiled, err := compiler.CompileSource(path, data, options)
+	compiled, err := r.compile(ctx, path, data)
 	if err != nil {
 		return nil, err
 	}
 	data, err = compiled.Encode()
 	return data, inFile(path, err)
+}
+
+func (r Recipe) checkImage(data []byte) error {
+	if r.Snapshot == nil {
+		return image.CheckHeader(data)
+	}
+	decoded, err := image.Decode(data)
+	if err == nil && decoded.Snapshot == nil {
+		return errors.New("the image has no snapshot, and one can be taken only from source")
+	}
+	return err
+}
+
+func (r Recipe) compile(ctx context.Context, path string, source []byte) (*image.Image, error) {
+	if r.Snapshot == nil {
+		return compiler.CompileSource(path, source, r.Options)
+	}
+	result, err := snapshot.Compile(ctx, path, source, r.Options, *r.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	return result.Image, nil
 }
 
 // isImage knows an image under another name by its version, which has zeros that no source has.
@@ -42,11 +78,11 @@ func isImage(path string, data []byte) bool {
 
 // Build writes a program's image to output, or if that is empty to a file in the working directory
 // that is named after it.
-func Build(path, output string, options compiler.Options) error {
+func (r Recipe) Build(ctx context.Context, path, output string) error {
 	if output == "" {
 		output = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + imageExtension
 	}
-	data, err := Load(path, options)
+	data, err := r.Load(ctx, path)
 	if err != nil {
 		return err
 	}
@@ -62,8 +98,8 @@ func Build(path, output string, options compiler.Options) error {
 }
 
 // Inspect shows the sections of a program's image, and its code if asked.
-func Inspect(w io.Writer, path string, options compiler.Options, withCode bool) error {
-	data, err := Load(path, options)
+func (r Recipe) Inspect(ctx context.Context, w io.Writer, path string, withCode bool) error {
+	data, err := r.Load(ctx, path)
 	if err != nil {
 		return err
 	}

@@ -194,6 +194,7 @@ func (r *runner) onRV32(ctx context.Context) error {
 	stats := &r.stats
 	stats.Time, stats.Apps = time.Since(start), result.Apps
 	stats.Instructions, stats.FlashBytes, stats.CStackBytes = result.Instructions, result.FlashBytes, result.StackBytes
+	stats.LinkInstructions = result.LinkInstructions
 	stats.LongestSlice, stats.RAMBytes = result.LongestSlice, result.RAMBytes
 	return err
 }

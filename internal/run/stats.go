@@ -26,20 +26,21 @@ type Stats struct {
 	Apps []apps.Status
 
 	// These are for rv32 only; rv32.Result says what they count.
-	Instructions uint64
-	FlashBytes   int
-	CStackBytes  int
-	RAMBytes     int
-	LongestSlice int
+	Instructions     uint64
+	LinkInstructions uint64
+	FlashBytes       int
+	CStackBytes      int
+	RAMBytes         int
+	LongestSlice     int
 }
 
-// Write prints the figures as `name: value` lines.
+// Write prints the figures as `name: value` lines. `instructions` is what each boot takes.
 func (s Stats) Write(w io.Writer) error {
 	text := fmt.Appendf(nil, "heap_bytes: %d\nlive_bytes: %d\ncollections: %d\nimage_bytes: %d\nlink_bytes: %d\n",
 		s.HeapBytes, s.LiveBytes, s.Collections, s.ImageBytes, s.LinkBytes)
 	if s.Target == RV32 {
-		text = fmt.Appendf(text, "instructions: %d\nflash_bytes: %d\nc_stack_bytes: %d\n",
-			s.Instructions, s.FlashBytes, s.CStackBytes)
+		text = fmt.Appendf(text, "instructions: %d\nlink_instructions: %d\nflash_bytes: %d\nc_stack_bytes: %d\n",
+			s.Instructions-s.LinkInstructions, s.LinkInstructions, s.FlashBytes, s.CStackBytes)
 	}
 	text = fmt.Appendf(text, "time_ms: %.3f\n", s.Time.Seconds()*1000)
 	if len(s.Apps) > 1 {

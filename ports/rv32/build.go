@@ -122,8 +122,9 @@ func WithoutROM() (cbuild.Program, error) {
 }
 
 // withoutOptional is the firmware that Result.FlashBytes measures. It is linked and never run.
+// Of the engine's C, only what deals with snapshots differs.
 func withoutOptional(rom string, macros ...string) *cbuild.Variant {
-	return &cbuild.Variant{Path: rom, Source: func() ([]byte, error) {
+	return &cbuild.Variant{Path: rom, Prefix: "kn_frozen_", Flags: []string{"-DKILN_NO_OPTIONAL"}, Source: func() ([]byte, error) {
 		return romgen.Extend(vendorc.Sources, romgen.Options{Name: "js_stdlib", Defines: append([]string{"KILN_NO_OPTIONAL"}, macros...)})
 	}}
 }

@@ -62,7 +62,7 @@ type appReport struct {
 }
 
 type report struct {
-	Instructions                                   uint64
+	Instructions, LinkInstructions                 uint64
 	FlashBytes, StackBytes, RAMBytes, LongestSlice uint32
 }
 
@@ -157,6 +157,7 @@ func readFrames(uart io.Reader, configs []apps.Config, options Options) (Result,
 			var end report
 			if err = binary.Read(&body, binary.LittleEndian, &end); err == nil {
 				result.Instructions, result.LongestSlice = end.Instructions, int(end.LongestSlice)
+				result.LinkInstructions = end.LinkInstructions
 				result.FlashBytes, result.StackBytes, result.RAMBytes = int(end.FlashBytes), int(end.StackBytes), int(end.RAMBytes)
 				return result, nil
 			}

@@ -41,6 +41,9 @@ type Options struct {
 type Result struct {
 	// Instructions covers context creation, load and run, without the time that output takes.
 	Instructions uint64
+	// LinkInstructions is the part of Instructions that verified and linked the images. A device
+	// does that when an app is deployed, and not when it boots.
+	LinkInstructions uint64
 	// LongestSlice is the instructions of the longest step, if there are several apps.
 	LongestSlice int
 	// RAMBytes is the heaps, the mailboxes, the runtime's and the port's data, and StackBytes.

@@ -26,6 +26,13 @@ KN_INLINE bool has_array_species(JSContext *ctx, JSValue value) {
            kn_is_pristine(ctx, KN_ROM(Array));
 }
 
+/* The same for a root, which it may replace as KN_OPEN_ARRAY does. */
+KN_INLINE bool opens_with_species(JSContext *ctx, JSValue *array, bool writes) {
+    return has_array_species(ctx, *array) ||
+           (KN_SNAPSHOTS && has_array_species(ctx, kn_current_value(ctx, *array)) &&
+            kn_frozen_open_array(ctx, array, writes));
+}
+
 /* `array` points at a root. */
 static JSValue copy_dense_range(JSContext *ctx, const JSValue *array, uint32_t start,
                                 uint32_t count) {
@@ -96,7 +103,7 @@ KN_NATIVE(js_array_constructor) {
 
 /* (original, length): ArraySpeciesCreate. */
 KN_NATIVE(js_array_create_like) {
-    if (has_array_species(ctx, argv[0]))
+    if (opens_with_species(ctx, &argv[0], false))
         return new_array_of_length(ctx, argv[1]);
     return kn_fall_back(ctx, KN_ROM(createArrayOfSpecies));
 }
@@ -115,7 +122,7 @@ KN_NATIVE(js_get_species) {
 /* ---- Adding and removing ---- */
 
 KN_NATIVE(js_array_unshift) {
-    if (!kn_is_fast_array(ctx, *this_val))
+    if (!KN_OPEN_ARRAY(this_val, true))
         return kn_fall_back(ctx, KN_ROM(arrayUnshift));
     if (replace_dense_range(ctx, this_val, 0, 0, argv, (uint32_t)argc) < 0)
         return JS_EXCEPTION;
@@ -123,8 +130,8 @@ KN_NATIVE(js_array_unshift) {
 }
 
 KN_NATIVE(js_array_splice) {
-    if (!has_array_species(ctx, *this_val) || kn_is_object(ctx, argv[0]) ||
-        kn_is_object(ctx, argv[1]))
+    if (kn_is_object(ctx, argv[0]) || kn_is_object(ctx, argv[1]) ||
+        !opens_with_species(ctx, this_val, true))
         return kn_fall_back(ctx, KN_ROM(arraySplice));
     uint32_t length = kn_array_length(ctx, *this_val), start;
     int32_t wanted = argc == 1 ? INT32_MAX : 0;
@@ -145,8 +152,8 @@ KN_NATIVE(js_array_splice) {
 /* ---- Copying ---- */
 
 KN_NATIVE(js_array_slice) {
-    if (!has_array_species(ctx, *this_val) || kn_is_object(ctx, argv[0]) ||
-        kn_is_object(ctx, argv[1]))
+    if (kn_is_object(ctx, argv[0]) || kn_is_object(ctx, argv[1]) ||
+        !opens_with_species(ctx, this_val, false))
         return kn_fall_back(ctx, KN_ROM(arraySlice));
     uint32_t start, end;
     if (kn_range_arguments(ctx, argv, kn_array_length(ctx, *this_val), &start, &end) < 0)
@@ -158,6 +165,7 @@ KN_NATIVE(js_array_slice) {
 static uint32_t concatenated_length(JSContext *ctx, JSValue value) {
     if (!kn_is_object(ctx, value))
         return 1;
+    value = kn_current(ctx, value);
     int class_id = kn_shape(ctx, value)->class_id;
     if (class_id == JS_CLASS_SPARSE_ARRAY ||
         kn_peek(ctx, value, KN_ROM(symbolIsConcatSpreadable)) != JS_UNDEFINED)
@@ -167,7 +175,7 @@ static uint32_t concatenated_length(JSContext *ctx, JSValue value) {
 
 KN_NATIVE(js_array_concat) {
     uint32_t total =
-        has_array_species(ctx, *this_val) ? concatenated_length(ctx, *this_val) : UINT32_MAX;
+        has_array_species(ctx, kn_current_value(ctx, *this_val)) ? concatenated_length(ctx, *this_val) : UINT32_MAX;
     for (int i = 0; i < argc && total <= KN_MAX_COUNT; i++)
         total += concatenated_length(ctx, argv[i]);
     if (total > KN_MAX_COUNT)
@@ -178,9 +186,10 @@ KN_NATIVE(js_array_concat) {
     JSValue *target = kn_array_items(ctx, result);
     for (int i = -1; i < argc; i++) {
         JSValue part = i < 0 ? *this_val : argv[i];
-        if (kn_class_of(ctx, part) == JS_CLASS_ARRAY) {
-            uint32_t count = kn_array_length(ctx, part);
-            move_array_items(target, kn_array_items(ctx, part), count);
+        JSValue holder = kn_current_value(ctx, part);
+        if (kn_class_of(ctx, holder) == JS_CLASS_ARRAY) {
+            uint32_t count = kn_array_length(ctx, holder);
+            move_array_items(target, kn_array_items(ctx, holder), count);
             target += count;
         } else {
             *target++ = part;
@@ -224,7 +233,7 @@ KN_NATIVE(js_array_fill) {
 /* ---- Reading ---- */
 
 KN_NATIVE(js_array_at) {
-    if (!kn_is_fast_array(ctx, *this_val) || !JS_IsInt(argv[0]))
+    if (!JS_IsInt(argv[0]) || !KN_OPEN_ARRAY(this_val, false))
         return kn_fall_back(ctx, KN_ROM(arrayAt));
     uint32_t length = kn_array_length(ctx, *this_val);
     int32_t relative = kn_int_value(argv[0]);
@@ -240,8 +249,10 @@ KN_NATIVE(js_array_reduce) {
 }
 
 KN_NATIVE(js_array_join) {
-    if (!kn_is_fast_array(ctx, *this_val) || kn_is_object(ctx, argv[0]))
+    JSValue given = *this_val;
+    if (kn_is_object(ctx, argv[0]) || !KN_OPEN_ARRAY(this_val, false))
         return kn_fall_back(ctx, KN_ROM(arrayJoin));
+    bool replaced = KN_SNAPSHOTS && *this_val != given;
     if (argv[0] == JS_UNDEFINED)
         argv[0] = kn_latin1_character(ctx, ',');
     if (kn_string_argument(ctx, &argv[0]) < 0)
@@ -261,6 +272,8 @@ KN_NATIVE(js_array_join) {
             size += kn_string_length(ctx, items[i]);
             headers |= kn_header(ctx, items[i]);
         } else if (kn_is_object(ctx, items[i])) {
+            if (replaced)
+                *this_val = given;
             return kn_fall_back(ctx, KN_ROM(arrayJoin));
         } else {
             only_strings = false;
@@ -304,8 +317,9 @@ KN_NATIVE(js_array_join) {
 /* (object, index, end): an index below `end` such that no element lies after `index` and up to it.
  * It crosses a long gap in a sparse array in the time that a look at every key takes. */
 KN_COLD KN_NATIVE(js_array_end_of_gap) {
+    argv[0] = kn_current_value(ctx, argv[0]);
     if (kn_class_of(ctx, argv[0]) != JS_CLASS_SPARSE_ARRAY || ctx->indexed_prototypes ||
-        !kn_in_heap(ctx, argv[0]))
+        kn_in_rom(ctx, argv[0]))
         return argv[1];
     const KnShape *shape = kn_shape(ctx, argv[0]);
     uint32_t last = (uint32_t)kn_number_to_int32(ctx, argv[1]), index;
@@ -327,6 +341,7 @@ KN_COLD KN_NATIVE(js_array_end_of_gap) {
 
 /* A copy of a dense array that has no hole and no undefined, or else undefined. */
 KN_NATIVE(js_array_copy_if_packed) {
+    argv[0] = kn_current_value(ctx, argv[0]);
     if (kn_class_of(ctx, argv[0]) != JS_CLASS_ARRAY)
         return JS_UNDEFINED;
     uint32_t length = kn_array_length(ctx, argv[0]);
@@ -352,7 +367,7 @@ KN_NATIVE(js_array_copy_to_front) {
 
 /* (array, list): if the array is still dense and as long as the list, it takes the list's items. */
 KN_NATIVE(js_array_overwrite) {
-    if (!kn_is_fast_array(ctx, argv[0]) ||
+    if (!KN_OPEN_ARRAY(&argv[0], true) ||
         kn_array_length(ctx, argv[0]) != kn_array_length(ctx, argv[1]))
         return JS_FALSE;
     KN_CELL(KnArray, argv[0])->elements = KN_CELL(KnArray, argv[1])->elements;

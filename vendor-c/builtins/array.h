@@ -97,7 +97,7 @@ KN_INLINE JSValue kn_detached_data(const JSContext *ctx) {
     return kn_rom_cell(ctx, KN_ROM_EMPTY_VALUES);
 }
 KN_INLINE bool kn_is_detached(const JSContext *ctx, JSValue buffer_or_view) {
-    return KN_CELL(KnArrayBuffer, buffer_or_view)->data == kn_detached_data(ctx);
+    return kn_view_data(ctx, kn_current(ctx, buffer_or_view)) == kn_detached_data(ctx);
 }
 JSValue kn_throw_detached(JSContext *ctx);
 /* Zeroed bytes for `length` elements of 1 << shift bytes. */
@@ -115,7 +115,7 @@ int kn_index_argument(JSContext *ctx, JSValue *argument, uint32_t *index);
 /* The class id of a typed array that is not detached, or -1 after throwing. */
 int kn_require_typed(JSContext *ctx, JSValue value);
 KN_INLINE uint32_t kn_typed_length(const JSContext *ctx, JSValue view) {
-    return KN_CELL(KnTypedArray, view)->length >> 1;
+    return kn_view_length(ctx, view) >> 1;
 }
 /* Converts an argument for kn_typed_store, or fails as the conversions of native.h do. */
 JSValue kn_element_argument(JSContext *ctx, JSValue *argument, int class_id);

@@ -3,7 +3,7 @@
 #include "array.h"
 
 static KN_NOINLINE KN_NATIVE(push_and_grow) {
-    if (!kn_is_fast_array(ctx, *this_val))
+    if (!KN_OPEN_ARRAY(this_val, true))
         return kn_fall_back(ctx, KN_ROM(arrayPush));
     for (int i = 0; i < argc; i++) {
         if (kn_array_append(ctx, *this_val, argv[i]) < 0)
@@ -25,7 +25,7 @@ KN_NATIVE(js_array_push) {
 }
 
 KN_NATIVE(js_array_pop) {
-    if (!kn_is_fast_array(ctx, *this_val))
+    if (!KN_OPEN_ARRAY(this_val, true))
         return kn_fall_back(ctx, KN_ROM(arrayPop));
     KnArray *array = KN_CELL(KnArray, *this_val);
     if (array->length == 0)
@@ -38,7 +38,7 @@ KN_NATIVE(js_array_pop) {
 }
 
 KN_NATIVE(js_array_shift) {
-    if (!kn_is_fast_array(ctx, *this_val))
+    if (!KN_OPEN_ARRAY(this_val, true))
         return kn_fall_back(ctx, KN_ROM(arrayShift));
     if (kn_array_length(ctx, *this_val) == 0)
         return JS_UNDEFINED;
@@ -69,8 +69,8 @@ KN_INLINE const JSValue *find_array_item(JSContext *ctx, const JSValue *item, co
 KN_NATIVE_MAGIC(js_array_search) {
     JSValue wanted = argv[0];
     bool includes = magic == KN_SEARCH_INCLUDES;
-    if (!kn_is_fast_array(ctx, *this_val) || (argv[1] != JS_UNDEFINED && !JS_IsInt(argv[1])) ||
-        wanted == JS_UNDEFINED)
+    if ((argv[1] != JS_UNDEFINED && !JS_IsInt(argv[1])) || wanted == JS_UNDEFINED ||
+        !KN_OPEN_ARRAY(this_val, false))
         return kn_fall_back(ctx, includes ? KN_ROM(arrayIncludes) : KN_ROM(arrayIndexOf));
     uint32_t length = kn_array_length(ctx, *this_val), start;
     kn_array_position(ctx, &argv[1], length, 0, &start);

@@ -1,5 +1,6 @@
 /* ArrayBuffer, DataView, and what every view of a buffer has. A view refers to the bytes itself, so
  * that a typed array needs no buffer object until a program asks for it. */
+#include "../engine/shape.h"
 #include "array.h"
 
 #define MAX_BUFFER_BYTES (KN_MAX_COUNT * 4u)
@@ -10,7 +11,7 @@ KN_INLINE bool is_view_class(int class_id) {
 
 static uint32_t view_byte_length(JSContext *ctx, JSValue view) {
     int class_id = kn_shape(ctx, view)->class_id;
-    return kn_typed_length(ctx, view)
+    return kn_typed_length(ctx, kn_current(ctx, view))
            << (kn_is_typed_class(class_id) ? kn_typed_shift(class_id) : 0);
 }
 
@@ -56,6 +57,20 @@ static JSValue new_array_buffer(JSContext *ctx, JSValue data, uint32_t length, J
     return buffer;
 }
 
+/* Makes a new view, whose buffer still lies in flash, an indirect one. */
+static KN_COLD JSValue make_view_indirect(JSContext *ctx, JSValue view) {
+    KN_KEEP(&view);
+    JSValue shape =
+        kn_vary_shape(ctx, kn_header(ctx, view), kn_shape(ctx, view)->prototype, KN_SHAPE_INDIRECT);
+    if (shape == JS_EXCEPTION)
+        return shape;
+    KnTypedArray *typed = KN_CELL(KnTypedArray, view);
+    typed->shape = shape;
+    typed->data = typed->length;
+    typed->length = kn_int(0);
+    return view;
+}
+
 JSValue kn_new_view(JSContext *ctx, int class_id, JSValue prototype, JSValue source,
                     uint32_t offset, uint32_t length) {
     if (source == JS_EXCEPTION)
@@ -70,7 +85,10 @@ JSValue kn_new_view(JSContext *ctx, int class_id, JSValue prototype, JSValue sou
     typed->data = source;
     if (kn_is_object(ctx, source)) {
         typed->buffer = source;
+        source = kn_current(ctx, source);
         typed->data = KN_CELL(KnArrayBuffer, source)->data;
+        if (kn_is_frozen(ctx, source))
+            return make_view_indirect(ctx, view);
     }
     return view;
 }
@@ -88,7 +106,7 @@ JSValue kn_view_buffer(JSContext *ctx, JSValue view) {
 
 /* ---- The public API ---- */
 
-uint8_t *JS_GetArrayBuffer(JSContext *ctx, size_t *psize, JSValue obj) {
+const uint8_t *JS_ReadArrayBuffer(JSContext *ctx, size_t *psize, JSValue obj) {
     int class_id = kn_class_of(ctx, obj);
     *psize = 0;
     if (!is_view_class(class_id) && class_id != JS_CLASS_ARRAY_BUFFER) {
@@ -101,8 +119,19 @@ uint8_t *JS_GetArrayBuffer(JSContext *ctx, size_t *psize, JSValue obj) {
     }
     *psize = view_byte_length(ctx, obj);
     if (class_id == JS_CLASS_ARRAY_BUFFER)
-        return kn_bytes(ctx, KN_CELL(KnArrayBuffer, obj)->data);
+        return kn_bytes(ctx, KN_CELL(KnArrayBuffer, kn_current(ctx, obj))->data);
     return kn_typed_bytes(ctx, obj);
+}
+
+uint8_t *JS_GetArrayBuffer(JSContext *ctx, size_t *psize, JSValue obj) {
+    const uint8_t *bytes = JS_ReadArrayBuffer(ctx, psize, obj);
+    if (!KN_SNAPSHOTS || !bytes)
+        return (uint8_t *)bytes;
+    KN_KEEP(&obj);
+    if (kn_class_of(ctx, obj) == JS_CLASS_ARRAY_BUFFER ? JS_IsException(kn_thawed(ctx, obj))
+                                                       : !kn_open_view(ctx, &obj))
+        return NULL;
+    return (uint8_t *)JS_ReadArrayBuffer(ctx, psize, obj);
 }
 
 JSValue JS_NewArrayBufferCopy(JSContext *ctx, const uint8_t *buf, size_t len) {
@@ -141,6 +170,9 @@ KN_NATIVE(js_buffer_require_attached) {
 /* (target, source, start, count), between buffers that are long enough. */
 KN_COLD KN_NATIVE(js_buffer_copy) {
     uint32_t count = argv[3] >> 1;
+    if (JS_IsException(argv[0] = kn_thawed(ctx, argv[0])))
+        return JS_EXCEPTION;
+    argv[1] = kn_current(ctx, argv[1]);
     memcpy(kn_bytes(ctx, KN_CELL(KnArrayBuffer, argv[0])->data),
            kn_bytes(ctx, KN_CELL(KnArrayBuffer, argv[1])->data) + (argv[2] >> 1), count);
     kn_charge_elements(ctx, count / 4);
@@ -150,6 +182,12 @@ KN_COLD KN_NATIVE(js_buffer_copy) {
 /* A buffer keeps no list of its views, which would cost each of them RAM and time. They are found
  * in the heap instead, which has no gaps just after a collection. */
 KN_COLD KN_NATIVE(js_buffer_detach) {
+    if (kn_is_frozen(ctx, argv[0])) {
+        /* Indirect views keep their length, so it may no longer be read without the getter. */
+        if (JS_IsException(argv[0] = kn_frozen_thaw(ctx, argv[0])))
+            return JS_EXCEPTION;
+        kn_note_change(ctx, KN_ROM(TypedArrayPrototype), KN_HOLE, true);
+    }
     JS_GC(ctx);
     JSValue data = KN_CELL(KnArrayBuffer, argv[0])->data;
     for (JSValue cell = ctx->heap_start + 1; cell < ctx->heap_top;
@@ -185,8 +223,10 @@ KN_NATIVE_MAGIC(js_view_get) {
         return kn_throw_detached(ctx);
     if (property == KN_VIEW_BYTE_LENGTH)
         return kn_int((int32_t)view_byte_length(ctx, *this_val));
-    const KnTypedArray *view = KN_CELL(KnTypedArray, *this_val);
-    return property == KN_VIEW_LENGTH ? view->length : view->offset;
+    if (property == KN_VIEW_LENGTH)
+        return kn_view_length(ctx, *this_val);
+    bool stale = kn_is_indirect_view(ctx, *this_val) && kn_is_detached(ctx, *this_val);
+    return stale ? kn_int(0) : KN_CELL(KnTypedArray, *this_val)->offset;
 }
 
 /* ---- DataView ---- */
@@ -211,6 +251,8 @@ KN_NATIVE_MAGIC(js_data_view_access) {
         if (numeric == JS_EXCEPTION)
             return numeric;
         kn_typed_store(ctx, class_id, words, numeric);
+        if (!kn_open_view(ctx, this_val))
+            return JS_EXCEPTION;
     }
     if (index + size > kn_typed_length(ctx, *this_val)) {
         if (kn_is_detached(ctx, *this_val))

@@ -31,12 +31,13 @@ JSValue kn_array_iterator_step(JSContext *ctx, JSValue iterator) {
     JSValue target = fields[KN_ITERATOR_TARGET], cursor = fields[KN_ITERATOR_CURSOR];
     if (target == JS_UNDEFINED)
         return KN_HOLE;
+    target = kn_current(ctx, target);
     bool dense = kn_is_fast_array(ctx, target);
     if (!JS_IsInt(cursor) || !(dense || kn_is_typed_class(kn_shape(ctx, target)->class_id)))
         return KN_TAIL_CALL;
     /* Both kinds of array keep their length in the same place. */
     uint32_t index = cursor >> 1;
-    if (index >= kn_array_length(ctx, target)) {
+    if (index >= kn_typed_length(ctx, target)) {
         fields[KN_ITERATOR_TARGET] = JS_UNDEFINED;
         return !dense && kn_is_detached(ctx, target) ? kn_throw_detached(ctx) : KN_HOLE;
     }

@@ -11,13 +11,13 @@ KN_NATIVE(js_bytes_buffer_of) {
 KN_NATIVE(js_bytes_view_like) {
     const KnTypedArray *model = KN_CELL(KnTypedArray, argv[2]);
     return kn_new_view(ctx, kn_int_value(argv[0]), JS_UNDEFINED, argv[1], model->offset >> 1,
-                       model->length >> 1);
+                       kn_typed_length(ctx, argv[2]));
 }
 
 /* A Uint8Array over the bytes of any buffer or view. */
 KN_NATIVE(js_bytes_of) {
     size_t size;
-    if (!JS_GetArrayBuffer(ctx, &size, argv[0]))
+    if (!JS_ReadArrayBuffer(ctx, &size, argv[0]))
         return JS_EXCEPTION;
     int class_id = kn_class_of(ctx, argv[0]);
     if (class_id == JS_CLASS_UINT8_ARRAY)
@@ -48,6 +48,8 @@ KN_NATIVE(js_bytes_move) {
 /* (text, index, bytes, offset): encodes whole characters while they fit, or without bytes only
  * measures them. Returns the units read, shifted left by 16, and the bytes written. */
 KN_NATIVE(js_bytes_encode_step) {
+    if (argv[2] != JS_UNDEFINED && !kn_open_view(ctx, &argv[2]))
+        return JS_EXCEPTION;
     KnText text = kn_text(ctx, argv[0]);
     uint32_t start = (uint32_t)kn_int_value(argv[1]), index = start, written = 0, room = UINT32_MAX;
     uint8_t *target = NULL;

@@ -42,7 +42,9 @@ KN_NATIVE_MAGIC(js_collection_add) {
         return throw_not_a_collection(ctx, *this_val, magic);
     if (kn_is_weak_class(magic) && !can_be_held_weakly(ctx, argv[0]))
         return kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "% cannot be held weakly", argv[0]);
-    JSValue *entry = kn_collection_add(ctx, this_val, &argv[0]);
+    if (JS_IsException(argv[2] = kn_thawed(ctx, *this_val)))
+        return JS_EXCEPTION;
+    JSValue *entry = kn_collection_add(ctx, &argv[2], &argv[0]);
     if (!entry)
         return JS_EXCEPTION;
     if (magic != JS_CLASS_SET)
@@ -56,6 +58,13 @@ KN_NATIVE_MAGIC(js_collection_delete) {
     JSValue *entry = kn_collection_find(ctx, *this_val, argv[0]);
     if (!entry)
         return JS_FALSE;
+    if (kn_is_frozen(ctx, *this_val)) {
+        if (JS_IsException(*this_val = kn_frozen_thaw(ctx, *this_val)))
+            return JS_EXCEPTION;
+        /* Only a damaged snapshot's index finds what is not there. */
+        if (!(entry = kn_collection_find(ctx, *this_val, argv[0])))
+            return JS_FALSE;
+    }
     kn_collection_remove(ctx, *this_val, entry);
     return JS_TRUE;
 }
@@ -63,13 +72,15 @@ KN_NATIVE_MAGIC(js_collection_delete) {
 KN_NATIVE_MAGIC(js_collection_clear) {
     if (kn_class_of(ctx, *this_val) != magic)
         return throw_not_a_collection(ctx, *this_val, magic);
-    return kn_collection_clear(ctx, *this_val) < 0 ? JS_EXCEPTION : JS_UNDEFINED;
+    JSValue holder = kn_thawed(ctx, *this_val);
+    return JS_IsException(holder) || kn_collection_clear(ctx, holder) < 0 ? JS_EXCEPTION
+                                                                          : JS_UNDEFINED;
 }
 
 KN_NATIVE_MAGIC(js_collection_size) {
     if (kn_class_of(ctx, *this_val) != magic)
         return throw_not_a_collection(ctx, *this_val, magic);
-    return KN_CELL(KnCollection, *this_val)->size;
+    return KN_CELL(KnCollection, kn_current(ctx, *this_val))->size;
 }
 
 /* ---- Iteration ---- */

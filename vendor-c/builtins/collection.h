@@ -38,6 +38,9 @@ JSValue *kn_collection_add(JSContext *ctx, const JSValue *collection, JSValue *k
 /* Deletes an entry that kn_collection_find gave. It may collect, but cannot fail. */
 void kn_collection_remove(JSContext *ctx, JSValue collection, JSValue *entry);
 int kn_collection_clear(JSContext *ctx, JSValue collection);
+/* Gives a copy of a frozen collection entries of its own. Returns false after throwing. The three
+ * functions above take no frozen one. */
+bool kn_collection_take_entries(JSContext *ctx, JSValue collection);
 
 /* The first live entry at or after a cursor, which it advances, or NULL. A cursor is a tagged
  * integer that starts as 0 and stays right whatever is done to the collection. Never allocates. */

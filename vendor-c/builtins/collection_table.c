@@ -7,6 +7,7 @@
  * A cursor counts insertions, so the table need not know who is iterating. An entry's serial number
  * is its position until a compaction moves it; only then, and only in a table that has ever been
  * iterated, are the survivors' numbers written down. */
+#include "../engine/snapshot_format.h"
 #include "collection.h"
 
 #define LINEAR_ENTRIES 8
@@ -174,8 +175,21 @@ static JSValue *find_entry(JSContext *ctx, JSValue collection, JSValue key, uint
     return NULL;
 }
 
+static KN_NOINLINE JSValue *find_frozen_entry(JSContext *ctx, JSValue collection, JSValue key) {
+    uint32_t hash;
+    JSValue holder = kn_overlay_of(ctx, collection);
+    Table table = open_table(ctx, holder);
+    if (holder != collection || table.used <= KN_FROZEN_LINEAR_ENTRIES)
+        return find_entry(ctx, holder, key, &hash);
+    int32_t position =
+        kn_frozen_find(ctx, table.collection->entries, table.entries, table.used, table.width, key);
+    return position < 0 ? NULL : table.entries + (uint32_t)position * table.width;
+}
+
 JSValue *kn_collection_find(JSContext *ctx, JSValue collection, JSValue key) {
     uint32_t hash;
+    if (kn_is_frozen(ctx, collection))
+        return find_frozen_entry(ctx, collection, normal_key(ctx, key));
     return find_entry(ctx, collection, normal_key(ctx, key), &hash);
 }
 
@@ -219,12 +233,12 @@ static uint32_t cursor_position(JSContext *ctx, const CollectionNumbering *numbe
 }
 
 const JSValue *kn_collection_next(JSContext *ctx, JSValue collection, JSValue *cursor) {
-    Table table = open_table(ctx, collection);
+    Table table = open_table(ctx, kn_current(ctx, collection));
     JSValue numbering = table.collection->numbering;
     uint32_t position = *cursor >> 1;
     if (JS_IsPtr(numbering))
         position = cursor_position(ctx, KN_CELL(CollectionNumbering, numbering), *cursor);
-    else
+    else if (numbering == JS_UNDEFINED)
         table.collection->numbering = JS_TRUE;
     for (; position < table.used; position++) {
         const JSValue *entry = table.entries + position * table.width;
@@ -299,7 +313,8 @@ static KN_COLD bool reshape_table(JSContext *ctx, JSValue collection, bool clear
         bits++;
 
     /* Cells shrink in place. All that must be new is reserved at once. */
-    bool grows = capacity > table_capacity(ctx, collection);
+    bool grows = capacity > table_capacity(ctx, collection) ||
+ (KN_SNAPSHOTS && capacity > 0 && !kn_in_heap(ctx, table.collection->entries));
     bool indexed = capacity > LINEAR_ENTRIES;
     bool new_index = indexed && (table.collection->index == JS_UNDEFINED ||
                                  KN_CELL(CollectionIndex, table.collection->index)->bits < bits);
@@ -404,9 +419,17 @@ void kn_collection_remove(JSContext *ctx, JSValue collection, JSValue *entry) {
         reshape_table(ctx, collection, false);
 }
 
-int kn_collection_clear(JSContext *ctx, JSValue collection) {
-    if (reshape_table(ctx, collection, true))
-        return 0;
+static bool reshape_or_throw(JSContext *ctx, JSValue collection, bool clear) {
+    if (reshape_table(ctx, collection, clear))
+        return true;
     JS_ThrowOutOfMemory(ctx);
-    return -1;
+    return false;
+}
+
+int kn_collection_clear(JSContext *ctx, JSValue collection) {
+    return reshape_or_throw(ctx, collection, true) ? 0 : -1;
+}
+
+bool kn_collection_take_entries(JSContext *ctx, JSValue collection) {
+    return reshape_or_throw(ctx, collection, false);
 }

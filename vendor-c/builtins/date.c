@@ -52,7 +52,7 @@ static void split_time(int32_t parts[KN_DATE_PARTS], double time) {
 
 static JSValue this_time(JSContext *ctx, JSValue value) {
     if (kn_class_of(ctx, value) == JS_CLASS_DATE)
-        return kn_fields(ctx, value)[0];
+        return kn_fields(ctx, kn_current(ctx, value))[0];
     return kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "% is not an instance of Date", value);
 }
 

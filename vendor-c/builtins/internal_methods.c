@@ -41,6 +41,18 @@ KN_NATIVE(js_is_constructor) {
     return JS_NewBool(kn_is_constructor(ctx, argv[0]));
 }
 
+KN_NATIVE(js_current_cell) {
+    return kn_current(ctx, argv[0]);
+}
+
+KN_NATIVE(js_thawed_cell) {
+    return kn_thawed(ctx, argv[0]);
+}
+
+KN_NATIVE(js_view_length) {
+    return kn_view_length(ctx, kn_current(ctx, argv[0]));
+}
+
 KN_NATIVE(js_iterates_plainly) {
     return JS_NewBool(kn_iterates_plainly(ctx, argv[0]));
 }
@@ -149,7 +161,7 @@ static bool converts_value(JSContext *ctx, JSValue object, KnKey key, uint32_t f
     if (JS_IsArray(ctx, object))
         return key == KN_ATOM(length);
     return kn_is_typed_class(kn_class_of(ctx, object)) && JS_IsInt(key) &&
-           key < KN_CELL(KnTypedArray, object)->length && !(~flags & flags >> 4 & KN_PLAIN);
+           key < kn_view_length(ctx, object) && !(~flags & flags >> 4 & KN_PLAIN);
 }
 
 KN_NATIVE(js_define_own) {

@@ -223,6 +223,8 @@ KN_INLINE JsonStatus write_json_member(JsonWriter *writer) {
     JSContext *ctx = writer->ctx;
     JSValue value = writer->value;
     int class_id = kn_class_of(ctx, value);
+    if (KN_SNAPSHOTS && class_id == JS_CLASS_SPARSE_ARRAY)
+        class_id = kn_class_of(ctx, kn_current(ctx, value));
     if (class_id >= 0 && !is_plain_json_object(ctx, value, class_id)) {
         value = writer->value = date_as_json(ctx, value);
         if (value == KN_HOLE || value == JS_EXCEPTION)
@@ -261,13 +263,14 @@ KN_INLINE JsonStatus write_json_member(JsonWriter *writer) {
 static JsonStatus next_json_element(JsonWriter *writer, JsonLevel *level) {
     JSContext *ctx = writer->ctx;
     uint32_t index = level->next >> 1;
-    if (kn_class_of(ctx, level->container) != JS_CLASS_ARRAY)
+    JSValue array = kn_current(ctx, level->container);
+    if (kn_class_of(ctx, array) != JS_CLASS_ARRAY)
         return JSON_NOT_PLAIN;
-    if (index >= kn_array_length(ctx, level->container))
+    if (index >= kn_array_length(ctx, array))
         return JSON_DONE;
     level->next += kn_int(1);
     writer->key = KN_HOLE;
-    writer->value = kn_array_items(ctx, level->container)[index];
+    writer->value = kn_array_items(ctx, array)[index];
     if (writer->value != KN_HOLE)
         return JSON_GOING;
     writer->value = JS_UNDEFINED;

@@ -1,10 +1,17 @@
-/* Quick ways to list and copy the properties of a record: an ordinary object in the heap whose
+/* Quick ways to list and copy the properties of a record: an ordinary object that is its own holder, whose
  * enumerable properties all have names and values, as literals and JSON make. Its shape has them in
  * the standard's order, and reading them runs no code. The library handles all other objects. */
 #include "../engine/shape.h"
 
 static bool is_ordinary_heap_object(const JSContext *ctx, JSValue value) {
     return kn_class_of(ctx, value) == JS_CLASS_OBJECT && kn_in_heap(ctx, value);
+}
+
+/* The same, or a snapshot's that has not been changed. It is only for reading. */
+static bool holds_its_properties(const JSContext *ctx, JSValue value) {
+    return kn_class_of(ctx, value) == JS_CLASS_OBJECT &&
+           (kn_in_heap(ctx, value) ||
+            (kn_is_frozen(ctx, value) && kn_overlay_of(ctx, value) == value));
 }
 
 /* The key of the property at `index`, or KN_HOLE if that is deleted or not enumerable. */
@@ -15,7 +22,7 @@ KN_INLINE KnKey enumerable_key(const JSContext *ctx, const KnShape *shape, uint3
 
 /* The number of enumerable properties, or -1 if the value is no record. */
 static int32_t record_size(JSContext *ctx, JSValue value) {
-    if (!is_ordinary_heap_object(ctx, value))
+    if (!holds_its_properties(ctx, value))
         return -1;
     const KnShape *shape = kn_shape(ctx, value);
     const uint8_t *attributes = kn_shape_attributes(ctx, shape);
@@ -188,7 +195,7 @@ KN_NATIVE(js_restrict_shared) {
 
 /* Whether an object may have an enumerable property. */
 static bool may_enumerate(const JSContext *ctx, JSValue object) {
-    int class_id = kn_class_of(ctx, object);
+    int class_id = kn_class_of(ctx, kn_current(ctx, object));
     if (class_id == JS_CLASS_ARRAY || class_id == JS_CLASS_STRING || kn_is_typed_class(class_id))
         return true;
     const KnShape *shape = kn_shape(ctx, kn_holder(ctx, object));
@@ -220,7 +227,7 @@ KN_NATIVE(js_for_in_has) {
         return JS_TRUE;
     if (!kn_is_atom(ctx, argv[1]) && kn_key_argument(ctx, &argv[1]))
         return JS_EXCEPTION;
-    if (is_ordinary_heap_object(ctx, argv[0]) &&
+    if (holds_its_properties(ctx, argv[0]) &&
         kn_find_key(ctx, kn_shape(ctx, argv[0]), argv[1]) >= 0)
         return JS_TRUE;
     return kn_has(ctx, argv[0], argv[1]);

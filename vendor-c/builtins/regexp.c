@@ -124,7 +124,7 @@ KN_NATIVE(js_regexp_run) {
 KN_INLINE bool regexp_is_plain(const JSContext *ctx, JSValue value) {
     if (kn_class_of(ctx, value) != JS_CLASS_REGEXP)
         return false;
-    const KnShape *shape = kn_shape(ctx, value);
+    const KnShape *shape = kn_shape(ctx, kn_current(ctx, value));
     return shape->count == 1 && shape->prototype == KN_ROM(RegExpPrototype) &&
            kn_is_pristine(ctx, shape->prototype) && kn_regexp_last_index_is_writable(ctx, value);
 }
@@ -144,17 +144,18 @@ JSValue kn_regexp_try(JSContext *ctx, KnRegExpOperation operation, JSValue regex
     if (!regexp_is_plain(ctx, regexp) || !kn_is_string(ctx, subject))
         return KN_HOLE;
     JSValue *last_index = kn_regexp_last_index(ctx, regexp);
-    if (!regexp_is_index(*last_index))
+    /* A frozen one can be reset here only if that changes nothing. */
+    if (*last_index != 0 && (!regexp_is_index(*last_index) || kn_is_frozen(ctx, kn_current(ctx, regexp))))
         return KN_HOLE;
     const KnRegExpProgram *program = kn_regexp_program(ctx, regexp);
     bool global = program->flags & KN_REGEXP_GLOBAL;
     uint32_t start = regexp_start(ctx, regexp, *last_index);
     switch (operation) {
     case KN_REGEXP_MATCH:
-        if (global)
-            *last_index = start = 0;
-        else
+        if (!global)
             operation = KN_REGEXP_EXEC;
+        else if (start != 0)
+            *last_index = start = 0;
         break;
     case KN_REGEXP_REPLACE: {
         bool calls = kn_is_callable(ctx, argument);
@@ -162,7 +163,7 @@ JSValue kn_regexp_try(JSContext *ctx, KnRegExpOperation operation, JSValue regex
                   : !kn_is_string(ctx, argument) ||
                         (program->names && regexp_may_name_groups(ctx, argument)))
             return KN_HOLE;
-        if (global)
+        if (global && start != 0)
             *last_index = start = 0;
         if (calls)
             return kn_tail_call(ctx, KN_ROM(regExpReplaceByCalling), regexp, 3, subject, argument,

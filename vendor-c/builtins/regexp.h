@@ -11,10 +11,11 @@ KN_INLINE const KnRegExpProgram *kn_regexp_program(const JSContext *ctx, JSValue
 
 /* lastIndex cannot be deleted or become an accessor, so it stays the first property. */
 KN_INLINE JSValue *kn_regexp_last_index(const JSContext *ctx, JSValue regexp) {
+    regexp = kn_current(ctx, regexp);
     return kn_slot(ctx, regexp, kn_shape(ctx, regexp), 0);
 }
 KN_INLINE bool kn_regexp_last_index_is_writable(const JSContext *ctx, JSValue regexp) {
-    return kn_shape_attributes(ctx, kn_shape(ctx, regexp))[0] & KN_WRITABLE;
+    return kn_shape_attributes(ctx, kn_shape(ctx, kn_current(ctx, regexp)))[0] & KN_WRITABLE;
 }
 
 /* Runs a method for any values, if no program could tell that from the standard's steps. Returns

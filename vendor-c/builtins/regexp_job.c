@@ -105,8 +105,14 @@ KN_INLINE int job_set_last_index(JSContext *ctx, const Job *job, bool found) {
                           "the lastIndex of a global or sticky regular expression is read-only");
         return -1;
     }
-    *kn_regexp_last_index(ctx, regexp) =
-        kn_int(found ? (int32_t)kn_match_registers(ctx, &job->match)[1] : 0);
+    JSValue end = kn_int(found ? (int32_t)kn_match_registers(ctx, &job->match)[1] : 0);
+    if (kn_is_frozen(ctx, regexp)) {
+        if (*kn_regexp_last_index(ctx, regexp) == end)
+            return 0;
+        if (JS_IsException(regexp = kn_frozen_thaw(ctx, regexp)))
+            return -1;
+    }
+    *kn_regexp_last_index(ctx, regexp) = end;
     return 0;
 }
 

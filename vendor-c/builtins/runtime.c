@@ -72,7 +72,7 @@ static JSValue apply_dense(JSContext *ctx, JSValue function, JSValue receiver, J
 }
 
 KN_NATIVE(js_function_apply) {
-    if (kn_is_fast_array(ctx, argv[1]))
+    if (KN_OPEN_ARRAY(&argv[1], false))
         return apply_dense(ctx, *this_val, argv[0], argv[1]);
     if (kn_is_nullish(argv[1]))
         return kn_tail_call(ctx, *this_val, argv[0], 0);

@@ -2,8 +2,10 @@
 #include "../engine/native.h"
 
 KN_NATIVE(js_append_spread) {
-    if (kn_class_of(ctx, argv[0]) != JS_CLASS_ARRAY || !kn_iterates_plainly(ctx, argv[1]))
+    JSValue holder = kn_current_value(ctx, argv[1]);
+    if (kn_class_of(ctx, argv[0]) != JS_CLASS_ARRAY || !kn_iterates_plainly(ctx, holder))
         return kn_fall_back(ctx, KN_ROM(appendIterated));
+    argv[1] = holder;
     uint32_t length = kn_array_length(ctx, argv[0]), count = kn_array_length(ctx, argv[1]);
     if (kn_array_reserve(ctx, argv[0], length + count))
         return JS_EXCEPTION;

@@ -98,7 +98,7 @@ static int store_typed_elements(JSContext *ctx, const JSValue *target, uint32_t 
         JS_ThrowTypeError(ctx, "cannot mix typed arrays of BigInts and of numbers");
         return -1;
     }
-    if (typed && KN_CELL(KnTypedArray, *source)->data == KN_CELL(KnTypedArray, *target)->data) {
+    if (typed && kn_view_data(ctx, *source) == kn_view_data(ctx, *target)) {
         *source = copy_typed_range(ctx, source, 0, count);
         if (*source == JS_EXCEPTION)
             return -1;
@@ -130,7 +130,7 @@ static KN_COLD JSValue new_typed_over_buffer(JSContext *ctx, int class_id, JSVal
         return JS_EXCEPTION;
     if (kn_is_detached(ctx, argv[0]))
         return kn_throw_detached(ctx);
-    uint32_t size = KN_CELL(KnArrayBuffer, argv[0])->length >> 1;
+    uint32_t size = KN_CELL(KnArrayBuffer, kn_current(ctx, argv[0]))->length >> 1;
     if (to_end && (size & misaligned))
         return JS_ThrowRangeError(ctx, "the buffer's length must be a multiple of %d", 1 << shift);
     if (offset > size || length > (size - offset) >> shift)
@@ -171,11 +171,11 @@ KN_COLD KN_NATIVE(js_typed_abstract_constructor) {
 /* Whether the species of a typed array is its class's constructor, and nothing can see the look-up.
  * `view` points at a root. */
 static bool has_typed_species(JSContext *ctx, const JSValue *view) {
-    const KnShape *shape = kn_shape(ctx, *view);
+    const KnShape *shape = kn_shape(ctx, kn_current(ctx, *view));
     JSValue prototype = KN_CELL(KnShape, ctx->rom->class_shapes[shape->class_id])->prototype;
     if (shape->count != 0 || shape->prototype != prototype)
         return false;
-    if (ctx->overlay_count == 0)
+    if (!ctx->rom_overlaid)
         return true;
     if (!kn_is_pristine(ctx, prototype) || !kn_is_pristine(ctx, KN_ROM(TypedArray)))
         return false;
@@ -196,7 +196,7 @@ KN_COLD KN_NATIVE(js_typed_create_like) {
 KN_NATIVE(js_typed_validate) {
     if (kn_require_typed(ctx, argv[0]) < 0)
         return JS_EXCEPTION;
-    return KN_CELL(KnTypedArray, argv[0])->length;
+    return kn_view_length(ctx, argv[0]);
 }
 
 KN_NATIVE(js_typed_subarray) {
@@ -246,13 +246,15 @@ KN_NATIVE(js_typed_set) {
     if ((!typed && (source_class != JS_CLASS_ARRAY || !holds_only_primitives(ctx, argv[0]))) ||
         (uint32_t)offset + kn_typed_length(ctx, argv[0]) > kn_typed_length(ctx, *this_val))
         return kn_fall_back(ctx, KN_ROM(typedSet));
+    if (!kn_open_view(ctx, this_val))
+        return JS_EXCEPTION;
     return store_typed_elements(ctx, this_val, (uint32_t)offset, &argv[0]) < 0 ? JS_EXCEPTION
                                                                                : JS_UNDEFINED;
 }
 
 KN_COLD KN_NATIVE(js_typed_fill) {
     int class_id = kn_require_typed(ctx, *this_val);
-    if (class_id < 0)
+    if (class_id < 0 || !kn_open_view(ctx, this_val))
         return JS_EXCEPTION;
     JSValue numeric = kn_element_argument(ctx, &argv[0], class_id);
     if (numeric == JS_EXCEPTION)
@@ -277,7 +279,7 @@ KN_COLD KN_NATIVE(js_typed_fill) {
 
 KN_COLD KN_NATIVE(js_typed_copy_within) {
     int class_id = kn_require_typed(ctx, *this_val);
-    if (class_id < 0)
+    if (class_id < 0 || !kn_open_view(ctx, this_val))
         return JS_EXCEPTION;
     uint32_t length = kn_typed_length(ctx, *this_val), shift = kn_typed_shift(class_id);
     uint32_t target, start, end;
@@ -293,7 +295,7 @@ KN_COLD KN_NATIVE(js_typed_copy_within) {
 
 KN_COLD KN_NATIVE(js_typed_reverse) {
     int class_id = kn_require_typed(ctx, *this_val);
-    if (class_id < 0)
+    if (class_id < 0 || !kn_open_view(ctx, this_val))
         return JS_EXCEPTION;
     uint32_t length = kn_typed_length(ctx, *this_val), size = 1u << kn_typed_shift(class_id);
     uint8_t *low = kn_typed_bytes(ctx, *this_val), *high = low + length * size;
@@ -380,6 +382,8 @@ static void sift_element_down(uint8_t *bytes, uint32_t shift, uint32_t root, uin
 
 /* Heapsort needs no memory, and equal numbers cannot be told apart. */
 KN_COLD KN_NATIVE(js_typed_sort_numerically) {
+    if (!kn_open_view(ctx, &argv[0]))
+        return JS_EXCEPTION;
     int class_id = kn_shape(ctx, argv[0])->class_id;
     uint32_t length = kn_typed_length(ctx, argv[0]), shift = kn_typed_shift(class_id);
     uint8_t *bytes = kn_typed_bytes(ctx, argv[0]);

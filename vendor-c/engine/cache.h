@@ -27,6 +27,8 @@ enum {
     KN_PLACE_ACCESSOR = -0x10000,
     /* The write adds a plain property, and nothing inherited stands in its way. */
     KN_PLACE_NEW = -0x10001,
+    /* Some frozen objects of this shape have twins: look again, under the holder's shape. */
+    KN_PLACE_VARIES = -0x10002,
 };
 
 /* Other things are cached under "shapes" that no cell has as its first word, with the answer in
@@ -74,7 +76,7 @@ KN_INLINE JSValue *kn_cached_slot(const JSContext *ctx, const KnCacheEntry *entr
     if (entry->place == KN_PLACE_FIXED)
         return kn_pointer(ctx, entry->extra);
     JSValue spill = *(JSValue *)((char *)receiver - entry->place);
-    return kn_heap_pointer(ctx, spill - 1 + entry->extra);
+    return kn_pointer(ctx, spill - 1 + entry->extra);
 }
 
 KN_INLINE uint32_t kn_key_bit(KnKey key) {

@@ -44,6 +44,9 @@ enum {
     KN_COROUTINE = 0x14,
     KN_WEAK_PAIRS = 0x16,
     KN_TEXT_BUFFER = 0x18,
+    /* A box, and keys with an index, in a snapshot (frozen.h). */
+    KN_FROZEN_BOX = 0x1a,
+    KN_FROZEN_KEYS = 0x1c,
 
     KN_STRING_SLICE = 0x08,
     KN_STRING_ALIAS = 0x10,
@@ -142,6 +145,9 @@ enum {
     KN_SHAPE_WATCHED = 8,
     /* A function whose length, name and prototype properties are made on first use. */
     KN_SHAPE_LAZY = 16,
+    /* frozen.h explains these two. */
+    KN_SHAPE_FROZEN = 32,
+    KN_SHAPE_INDIRECT = 64,
 };
 
 typedef struct KN_ALIASED {

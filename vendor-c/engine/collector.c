@@ -20,6 +20,8 @@ typedef struct {
     /* Offsets below this do not move. */
     uint32_t settled;
     KnAddress weak_pairs;
+    /* In place of a collection: references from `start` on become those to their overlays. */
+    bool redirecting;
 } Collector;
 
 typedef struct {
@@ -147,11 +149,21 @@ static void update_range(Collector *gc, JSValue *slot, const JSValue *end) {
     }
 }
 
+static void redirect_range(const Collector *gc, JSValue *slot, const JSValue *end) {
+    for (; slot < end; slot++) {
+        if (*slot - gc->start < gc->size && JS_IsPtr(*slot) &&
+            JS_IsPtr(kn_find_overlay(gc->ctx, *slot)))
+            *slot = kn_find_overlay(gc->ctx, *slot);
+    }
+}
+
 /* ---- What both phases visit ---- */
 
 static void visit(Collector *gc, JSValue *slot, const JSValue *end) {
     if (gc->updating)
         update_range(gc, slot, end);
+    else if (KN_SNAPSHOTS && KN_UNLIKELY(gc->redirecting))
+        redirect_range(gc, slot, end);
     else
         mark_range(gc, slot, end);
 }
@@ -437,4 +449,20 @@ KnAddress kn_collect_keeping(JSContext *ctx, KnAddress new_start, KnAddress byte
 
 void kn_collect(JSContext *ctx, KnAddress new_start) {
     kn_collect_keeping(ctx, new_start, 0, 0);
+}
+
+KN_COLD void kn_frozen_redirect(JSContext *ctx, KnAddress first, uint32_t size) {
+    kn_collect(ctx, ctx->heap_start);
+    Collector gc = {.ctx = ctx, .start = first, .size = size, .redirecting = true};
+    visit_roots(&gc);
+    for (JSValue next = ctx->heap_start + 1; next < ctx->heap_top; next += kn_cell_size(ctx, next)) {
+        uint32_t *cell = KN_CELL(uint32_t, next);
+        CellLayout layout = cell_layout(ctx, cell);
+        if ((uint8_t)cell[0] == KN_COROUTINE)
+            visit_coroutine(&gc, (KnCoroutine *)cell);
+        if ((uint8_t)cell[0] == KN_WEAK_PAIRS)
+            layout = (CellLayout){layout.words, 2, layout.words};
+        if (next != ctx->overlays)
+            redirect_range(&gc, cell + layout.first, cell + layout.end);
+    }
 }

@@ -9,6 +9,9 @@ void kn_collect(JSContext *ctx, KnAddress new_start);
 /* The same, and keeps `size` bytes that lie within one cell of text or data, whether or not that is
  * reachable. Returns their new address. */
 KnAddress kn_collect_keeping(JSContext *ctx, KnAddress new_start, KnAddress bytes, uint32_t size);
+/* Collects, and then makes each reference into this part of flash refer to its cell's overlay, if
+ * it has one. */
+void kn_frozen_redirect(JSContext *ctx, KnAddress first, uint32_t size);
 /* Runs the finalizer of an unreachable user object. */
 void kn_finalize(JSContext *ctx, JSValue object);
 /* Sets the heap's and the stack's limits so that `bytes`, which fit, can be allocated. */

@@ -30,6 +30,13 @@
 #define KN_COLD __attribute__((cold, noinline))
 #define KN_UNUSED __attribute__((unused))
 
+/* Whether this engine can run an image that has a snapshot. */
+#ifdef KILN_NO_OPTIONAL
+#define KN_SNAPSHOTS false
+#else
+#define KN_SNAPSHOTS true
+#endif
+
 /* The context's share of the heap on every machine. */
 #define KN_CONTEXT_BYTES 256
 #define KN_STATICS_OFFSET (KN_CONTEXT_BYTES + JS_HOST_OVERHEAD)
@@ -123,6 +130,8 @@ struct JSContext {
 
     /* Some prototype has an integer key or is exotic, so a hole may not read as undefined. */
     bool indexed_prototypes;
+    /* Some object of the ROM has an overlay. */
+    bool rom_overlaid;
     bool budgeted, suspended;
     /* The collector visits `pending` only while the stack grows for it. */
     bool pending_kept;

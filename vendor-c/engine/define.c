@@ -54,6 +54,8 @@ static JSValue stored_form(JSContext *ctx, KnProperty property) {
 
 static int replace_property(JSContext *ctx, JSValue object, KnKey key, JSValue stored,
                             uint32_t attributes) {
+    if (!KN_THAW(object, &key, &stored))
+        return -1;
     KnOwn own;
     KnOwnKind kind = kn_find_own(ctx, object, key, &own);
     if (kind == KN_OWN_ELEMENT && attributes == KN_PLAIN) {
@@ -142,6 +144,8 @@ int kn_delete_own(JSContext *ctx, JSValue object, KnKey key) {
         return true;
     if (kind == KN_OWN_TYPED || !(own.attributes & KN_CONFIGURABLE))
         return false;
+    if (kn_is_frozen(ctx, object))
+        return KN_THAW(object, &key) ? kn_delete_own(ctx, object, key) : -1;
     if (kind == KN_OWN_ELEMENT) {
         *own.slot = KN_HOLE;
         return true;

@@ -280,6 +280,7 @@ static void write_primitive(JSContext *ctx, JSValue value, JSWriteFunc *write, v
 
 /* An object that is no error shows its first properties. */
 static void write_properties(JSContext *ctx, JSValue object, JSWriteFunc *write, void *opaque) {
+    object = kn_current(ctx, object);
     const KnShape *shape = kn_shape(ctx, object);
     const char *separator = " ";
     write_ascii(write, opaque, "{");

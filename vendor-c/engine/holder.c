@@ -5,19 +5,9 @@
 #include "frame.h"
 #include "shape.h"
 
-static JSValue *probe_overlays(const JSContext *ctx, JSValue table, JSValue flash_object) {
-    JSValue *pairs = kn_items(ctx, table);
-    uint32_t mask = kn_count(ctx, table) - 2;
-    for (uint32_t position = flash_object * 0x9e3779b1u >> 8;; position += 2) {
-        JSValue *pair = pairs + (position & mask);
-        if (pair[0] == flash_object || pair[0] == KN_HOLE)
-            return pair;
-    }
-}
-
 JSValue kn_overlay_of(const JSContext *ctx, JSValue flash_object) {
-    const JSValue *pair = probe_overlays(ctx, ctx->overlays, flash_object);
-    return pair[0] == KN_HOLE ? flash_object : pair[1];
+    JSValue overlay = kn_find_overlay(ctx, flash_object);
+    return JS_IsPtr(overlay) ? overlay : kn_first_holder(ctx, flash_object);
 }
 
 static bool make_room_for_overlay(JSContext *ctx) {
@@ -30,9 +20,20 @@ static bool make_room_for_overlay(JSContext *ctx) {
     for (uint32_t i = 0; i < size; i += 2) {
         const JSValue *pair = kn_items(ctx, ctx->overlays) + i;
         if (pair[0] != KN_HOLE)
-            kn_copy_values(probe_overlays(ctx, table, pair[0]), pair, 2);
+            kn_copy_values(kn_overlay_pair(ctx, table, pair[0]), pair, 2);
     }
     ctx->overlays = table;
+    return true;
+}
+
+bool kn_put_overlay(JSContext *ctx, JSValue flash_cell, JSValue overlay) {
+    KN_KEEP(&overlay);
+    if (!make_room_for_overlay(ctx))
+        return false;
+    JSValue *pair = kn_overlay_pair(ctx, ctx->overlays, flash_cell);
+    ctx->overlay_count += pair[0] == KN_HOLE;
+    pair[0] = flash_cell;
+    pair[1] = overlay;
     return true;
 }
 
@@ -122,22 +123,24 @@ static JSValue add_overlay(JSContext *ctx, JSValue flash_object) {
         return overlay;
     bool lazy = kn_shape(ctx, flash_object)->flags & KN_SHAPE_LAZY;
     if (!(lazy ? materialise : copy_flash_properties)(ctx, flash_object, overlay) ||
-        !kn_own_shape(ctx, overlay) || !make_room_for_overlay(ctx))
+        !kn_own_shape(ctx, overlay) || !kn_put_overlay(ctx, flash_object, overlay))
         return JS_EXCEPTION;
     kn_shape(ctx, overlay)->flags |= KN_SHAPE_WATCHED;
-    JSValue *pair = probe_overlays(ctx, ctx->overlays, flash_object);
-    pair[0] = flash_object;
-    pair[1] = overlay;
-    ctx->overlay_count++;
-    if (!lazy)
+    if (!lazy) {
+        ctx->rom_overlaid = true;
         kn_cache_clear(ctx);
+    }
     return overlay;
 }
 
 JSValue kn_writable_holder(JSContext *ctx, JSValue object) {
     JSValue holder = kn_holder(ctx, object);
-    if (!kn_in_heap(ctx, holder))
-        return add_overlay(ctx, object);
+    if (!kn_in_heap(ctx, holder)) {
+        if (!KN_SNAPSHOTS || !kn_frozen_can_thaw(ctx, object))
+            return add_overlay(ctx, object);
+        if (JS_IsException(holder = kn_frozen_thaw(ctx, object)))
+            return holder;
+    }
     if (KN_LIKELY(!(kn_shape(ctx, holder)->flags & KN_SHAPE_LAZY)))
         return holder;
     KN_KEEP(&holder);
@@ -145,7 +148,7 @@ JSValue kn_writable_holder(JSContext *ctx, JSValue object) {
 }
 
 void kn_note_change(JSContext *ctx, JSValue object, KnKey key, bool existed) {
-    if (kn_in_heap(ctx, object))
+    if (kn_in_heap(ctx, object) || kn_is_frozen(ctx, object))
         return;
     if (kn_shape(ctx, object)->flags & KN_SHAPE_LAZY) {
         /* Lazy functions share a shape, so no entry for it may speak of this key again. */

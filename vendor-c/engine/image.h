@@ -15,6 +15,8 @@ typedef struct KN_ALIASED {
      * ROM and of the images up to this one. */
     uint32_t basis;
     KnAddress rom_address;
+    /* A KnSnapshot, or 0. */
+    KnAddress snapshot;
     JSValue constants[];
 } KnLink;
 
@@ -33,6 +35,9 @@ KN_INLINE const KnCode *kn_link_functions(const KnLink *link) {
 
 /* The image in which an address lies, or NULL. */
 const KnLink *kn_link_at(const JSContext *ctx, KnAddress address);
+
+/* Puts an image's snapshot in place, and asks for a call of its main function (frozen.c). */
+JSValue kn_frozen_start(JSContext *ctx, const KnLink *link);
 
 /* CRC-32 (IEEE). Start with 0, and pass the result on for more bytes. */
 uint32_t kn_crc32(uint32_t crc, const void *bytes, size_t size);

@@ -77,7 +77,15 @@ JSValue kn_iteration_open(JSContext *ctx, JSValue iterable) {
 }
 
 static JSValue next_of_array(JSContext *ctx, JSValue array, JSValue *cursor) {
-    JSValue index = *cursor, length = kn_peek(ctx, array, KN_ATOM(length));
+    JSValue index = *cursor;
+    if (KN_SNAPSHOTS && kn_shape(ctx, array)->flags & KN_SHAPE_INDIRECT) {
+        JSValue element = kn_frozen_array_element(ctx, array, index);
+        if (element != KN_HOLE) {
+            *cursor = index + kn_int(1);
+            return element;
+        }
+    }
+    JSValue length = kn_peek(ctx, array, KN_ATOM(length));
     if (index >= (JS_IsInt(length) ? length : kn_int(KN_INT_MAX)))
         return KN_HOLE;
     *cursor = index + kn_int(1);
@@ -137,7 +145,7 @@ JSValue kn_iteration_next(JSContext *ctx, JSValue iterator, JSValue *cursor) {
 
 JSValue kn_iteration_close(JSContext *ctx, JSValue iterator, JSValue quietly) {
     /* Every array pattern ends here. No prototype has a `return` until one has an overlay. */
-    if (ctx->overlay_count == 0 && kn_is_plain_array(ctx, iterator))
+    if (!ctx->rom_overlaid && kn_is_plain_array(ctx, iterator))
         return JS_UNDEFINED;
     int class_id = kn_class_of(ctx, iterator);
     if (class_id == JS_CLASS_GENERATOR &&

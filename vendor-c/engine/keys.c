@@ -103,6 +103,9 @@ int32_t kn_find_key(JSContext *ctx, const KnShape *shape, KnKey key) {
     if (shape->count > KN_LINEAR_KEYS && kn_in_heap(ctx, shape->keys))
         return find_indexed_key(ctx, shape, key);
     const KnKey *keys = kn_shape_keys(ctx, shape);
+    if (KN_SNAPSHOTS && shape->count > KN_LINEAR_KEYS &&
+        kn_is_kind(ctx, shape->keys, KN_FROZEN_KEYS))
+        return kn_frozen_find(ctx, shape->keys, keys, shape->count, 1, key);
     for (const KnKey *candidate = keys + shape->count; candidate != keys;) {
         if (*--candidate == key)
             return (int32_t)(candidate - keys);

@@ -19,8 +19,10 @@ uint32_t kn_crc32(uint32_t crc, const void *bytes, size_t size) {
 
 /* ---- The stream ---- */
 
-static void flush_link(KnLinker *linker) {
+void kn_flush_link(KnLinker *linker) {
     uint32_t offset = linker->written_words * 4, size = linker->buffered_words * 4;
+    if (KN_SNAPSHOTS && offset + size > kn_link_size(linker->header))
+        linker->write_failed = true;
     if (size > 0 && !linker->write_failed)
         linker->write_failed =
             !linker->write(linker->opaque, offset, linker->buffer, size) ||
@@ -29,32 +31,31 @@ static void flush_link(KnLinker *linker) {
     linker->buffered_words = 0;
 }
 
-static void emit_word(KnLinker *linker, uint32_t word) {
+void kn_emit_word(KnLinker *linker, uint32_t word) {
     linker->sum = kn_add_to_sum(linker->sum, word);
     linker->buffer[linker->buffered_words++] = word;
     if (linker->buffered_words == KN_LINK_BUFFER_WORDS)
-        flush_link(linker);
+        kn_flush_link(linker);
 }
 
-static void emit_words(KnLinker *linker, const void *words, uint32_t size) {
+void kn_emit_words(KnLinker *linker, const void *words, uint32_t size) {
     for (uint32_t i = 0; i < size / 4; i++)
-        emit_word(linker, ((const KnWord *)words)[i]);
+        kn_emit_word(linker, ((const KnWord *)words)[i]);
 }
 
-/* A word that has been emitted; 0 once a write has failed. */
-static uint32_t emitted_word(const KnLinker *linker, uint32_t index) {
+uint32_t kn_emitted_word(const KnLinker *linker, uint32_t index) {
     if (index >= linker->written_words)
         return linker->buffer[index - linker->written_words];
     return linker->write_failed ? 0 : ((KnWord *)kn_pointer(linker->ctx, linker->address))[index];
 }
 
 static JSValue emitted_constant(const KnLinker *linker, uint32_t index) {
-    return emitted_word(linker, sizeof(KnLink) / 4 + index);
+    return kn_emitted_word(linker, sizeof(KnLink) / 4 + index);
 }
 
 /* ---- Sections: each returns NULL, or what is wrong ---- */
 
-static KnAddress reader_address(const KnLinker *linker) {
+KnAddress kn_reader_address(const KnLinker *linker) {
     return linker->link.image + (uint32_t)(linker->reader.next - (const uint8_t *)linker->header);
 }
 
@@ -68,11 +69,11 @@ static bool is_canonical_string(const JSContext *ctx, JSValue string, JSValue pr
     return kn_compare_strings(ctx, previous, string) < 0;
 }
 
-static const char *link_strings(KnLinker *linker) {
+const char *kn_link_strings(KnLinker *linker, uint32_t count) {
     JSContext *ctx = linker->ctx;
     JSValue previous = 0;
-    for (uint32_t i = 0; i < linker->header->string_count; i++) {
-        JSValue string = reader_address(linker) + 1;
+    for (uint32_t i = 0; i < count; i++) {
+        JSValue string = kn_reader_address(linker) + 1;
         const uint8_t *cell = kn_read_bytes(&linker->reader, sizeof(KnFlatString));
         if (!cell || (cell[0] & ~(KN_STRING_WIDE | KN_STRING_ATOM)) != KN_STRING ||
             !kn_read_bytes(&linker->reader,
@@ -80,12 +81,12 @@ static const char *link_strings(KnLinker *linker) {
                                sizeof(KnFlatString)) ||
             !is_canonical_string(ctx, string, previous))
             return "a string is malformed";
-        emit_word(linker, kn_flash_atom(ctx, previous = string));
+        kn_emit_word(linker, kn_flash_atom(ctx, previous = string));
     }
     return NULL;
 }
 
-static KnAddress function_address(const KnLinker *linker, uint32_t index) {
+KnAddress kn_function_address(const KnLinker *linker, uint32_t index) {
     return linker->address + sizeof(KnLink) + linker->header->constant_count * sizeof(JSValue) +
            index * sizeof(KnCode);
 }
@@ -93,16 +94,16 @@ static KnAddress function_address(const KnLinker *linker, uint32_t index) {
 /* Returns JS_EXCEPTION if the header did not allow for it. */
 static JSValue take_link_cell(KnLinker *linker, uint32_t bytes) {
     linker->next_cell += bytes;
-    uint32_t taken = linker->next_cell - function_address(linker, linker->header->function_count);
+    uint32_t taken = linker->next_cell - kn_function_address(linker, linker->header->function_count);
     return taken > linker->header->cell_bytes ? JS_EXCEPTION : linker->next_cell - bytes + 1;
 }
 
 static JSValue link_double(KnLinker *linker, bool emits_cell) {
     const uint8_t *bytes = kn_read_bytes(&linker->reader, sizeof(double));
     if (emits_cell) {
-        emit_word(linker, KN_DOUBLE);
-        emit_word(linker, kn_read32(bytes));
-        emit_word(linker, kn_read32(bytes + 4));
+        kn_emit_word(linker, KN_DOUBLE);
+        kn_emit_word(linker, kn_read32(bytes));
+        kn_emit_word(linker, kn_read32(bytes + 4));
     }
     return take_link_cell(linker, sizeof(KnDouble));
 }
@@ -111,7 +112,7 @@ static JSValue link_keys(KnLinker *linker, uint32_t count, bool emits_cell) {
     if (count - 1 >= KN_MAX_LITERAL_KEYS)
         return JS_EXCEPTION;
     if (emits_cell)
-        emit_word(linker, KN_HEADER(KN_KEYS, count));
+        kn_emit_word(linker, KN_HEADER(KN_KEYS, count));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = kn_read_varint(&linker->reader);
         if (index >= linker->header->string_count)
@@ -122,13 +123,13 @@ static JSValue link_keys(KnLinker *linker, uint32_t count, bool emits_cell) {
         if (!kn_is_atom(linker->ctx, key))
             return JS_EXCEPTION;
         for (uint32_t back = 1; back <= i; back++) {
-            if (emitted_word(linker, linker->written_words + linker->buffered_words - back) == key)
+            if (kn_emitted_word(linker, linker->written_words + linker->buffered_words - back) == key)
                 return JS_EXCEPTION;
         }
-        emit_word(linker, key);
+        kn_emit_word(linker, key);
     }
     for (uint32_t i = 0; emits_cell && i < count; i += 4)
-        emit_word(linker, KN_PLAIN * 0x01010101u);
+        kn_emit_word(linker, KN_PLAIN * 0x01010101u);
     return take_link_cell(linker, sizeof(KnKeys) + count * sizeof(KnKey) + ((count + 3) & ~3u));
 }
 
@@ -147,7 +148,7 @@ static JSValue link_constant(KnLinker *linker, uint32_t index, bool emits_cell) 
     case KN_TAG_DOUBLE:
         return link_double(linker, emits_cell);
     case KN_TAG_FUNCTION:
-        return payload < linker->header->function_count ? function_address(linker, payload) + 1
+        return payload < linker->header->function_count ? kn_function_address(linker, payload) + 1
                                                         : JS_EXCEPTION;
     case KN_TAG_STATIC:
         return payload < linker->header->static_count
@@ -164,13 +165,13 @@ static JSValue link_constant(KnLinker *linker, uint32_t index, bool emits_cell) 
 
 /* The section is read twice: for the constants, and later for their cells. */
 static const char *link_constants(KnLinker *linker, bool emits_cells) {
-    linker->next_cell = function_address(linker, linker->header->function_count);
+    linker->next_cell = kn_function_address(linker, linker->header->function_count);
     for (uint32_t i = linker->header->string_count; i < linker->header->constant_count; i++) {
         JSValue constant = link_constant(linker, i, emits_cells);
         if (JS_IsException(constant) || linker->reader.failed)
             return "a constant is malformed";
         if (!emits_cells)
-            emit_word(linker, constant);
+            kn_emit_word(linker, constant);
     }
     return NULL;
 }
@@ -186,14 +187,14 @@ static const char *link_function(KnLinker *linker, uint32_t index) {
     KnCode code = {
         .shape = captures ? KN_CODE : ctx->rom->function_shapes[header->flags & KN_FUNCTION_KIND],
         .name = emitted_constant(linker, name),
-        .code = function_address(linker, index) + 1,
+        .code = kn_function_address(linker, index) + 1,
         .constants = linker->address + sizeof(KnLink) + window * sizeof(JSValue),
-        .entry = reader_address(linker),
+        .entry = kn_reader_address(linker),
         .entry_bytes = header->flags & KN_FUNCTION_SLOW_ENTRY_FLAGS
                            ? KN_SLOW_ENTRY
                            : KN_FRAME_HEADER_BYTES + kn_read16(header->registers) * sizeof(JSValue),
     };
-    emit_words(linker, &code, sizeof code);
+    kn_emit_words(linker, &code, sizeof code);
     kn_read_bytes(reader, kn_read24(header->code_size));
     for (uint32_t count = kn_read_varint(reader); count > 0 && !reader->failed; count--)
         kn_read_handler(reader);
@@ -210,8 +211,8 @@ static const char *link_sections(KnLinker *linker) {
     if (kn_crc32(0, image + checked, header->length - checked) != header->checksum)
         return "its checksum is wrong";
     linker->reader = (KnReader){image + sizeof *header, end, false};
-    emit_words(linker, &linker->link, sizeof(KnLink));
-    const char *problem = link_strings(linker);
+    kn_emit_words(linker, &linker->link, sizeof(KnLink));
+    const char *problem = kn_link_strings(linker, header->string_count);
     const uint8_t *constants = linker->reader.next;
     if (!problem)
         problem = link_constants(linker, false);
@@ -219,19 +220,20 @@ static const char *link_sections(KnLinker *linker) {
         problem = link_function(linker, i);
     if (problem)
         return problem;
-    if (reader_address(linker) != linker->link.sites)
+    if (kn_reader_address(linker) != linker->link.sites)
         return "its header is impossible";
     linker->reader.next = constants;
-    return link_constants(linker, true);
+    problem = link_constants(linker, true);
+    return KN_SNAPSHOTS && !problem && header->snapshot ? kn_frozen_link(linker) : problem;
 }
 
-static const char *verify_functions(const KnLinker *linker) {
+static const char *verify_link_data(const KnLinker *linker) {
     const KnLink *link = kn_pointer(linker->ctx, linker->address);
     const char *problem = NULL;
     for (uint32_t i = 0; !problem && i < link->function_count; i++)
         problem = kn_verify_function(linker->ctx, link, kn_link_functions(link) + i);
     kn_cache_clear(linker->ctx);
-    return problem;
+    return KN_SNAPSHOTS && !problem && link->snapshot ? kn_frozen_verify(linker) : problem;
 }
 
 JSValue kn_link(KnLinker *linker) {
@@ -240,16 +242,18 @@ JSValue kn_link(KnLinker *linker) {
     const char *problem = link_sections(linker);
     uint32_t sealed_words = (kn_link_size(linker->header) - sizeof(KnSeal)) / 4;
     while (!problem && linker->written_words + linker->buffered_words < sealed_words)
-        emit_word(linker, 0);
+        kn_emit_word(linker, 0);
     if (!problem)
-        flush_link(linker);
+        kn_flush_link(linker);
     if (!problem && !linker->write_failed)
-        problem = verify_functions(linker);
+        problem = verify_link_data(linker);
     if (!problem) {
         KnSeal seal = {KN_SEAL_MAGIC, linker->header->checksum, linker->address, linker->sum};
-        emit_words(linker, &seal, sizeof seal);
-        flush_link(linker);
+        kn_emit_words(linker, &seal, sizeof seal);
+        kn_flush_link(linker);
     }
+    if (KN_SNAPSHOTS && problem == kn_thrown_problem)
+        return JS_EXCEPTION;
     if (linker->write_failed)
         return JS_ThrowInternalError(linker->ctx, "cannot write the link data");
     return problem ? JS_ThrowTypeError(linker->ctx, "the image is damaged: %s", problem)

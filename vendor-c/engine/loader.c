@@ -16,12 +16,17 @@ static bool counts_are_plausible(const KnImageHeader *header) {
            header->string_count <= header->constant_count &&
            header->function_count - 1 < header->length / sizeof(KnFunctionHeader) &&
            header->static_count <= header->length && header->cell_bytes <= header->length * 8 &&
-           header->cell_bytes % 4 == 0;
+           header->snapshot_bytes <= MAX_IMAGE_BYTES * 4 &&
+ (header->cell_bytes | header->snapshot_bytes) % 4 == 0;
+}
+
+static uint32_t size_before_snapshot(const KnImageHeader *header) {
+    return sizeof(KnLink) + header->constant_count * sizeof(JSValue) +
+           header->function_count * sizeof(KnCode) + header->cell_bytes;
 }
 
 uint32_t kn_link_size(const KnImageHeader *header) {
-    uint32_t bytes = sizeof(KnLink) + header->constant_count * sizeof(JSValue) +
-                     header->function_count * sizeof(KnCode) + header->cell_bytes;
+    uint32_t bytes = size_before_snapshot(header) + header->snapshot_bytes;
     return (bytes + 2 * sizeof(KnSeal) - 1) & -(uint32_t)sizeof(KnSeal);
 }
 
@@ -52,7 +57,15 @@ static JSValue check_header(JSContext *ctx, const uint8_t *buf, size_t length) {
                                  (unsigned)length, (unsigned)header->length);
     if (!counts_are_plausible(header))
         return JS_ThrowTypeError(ctx, "the image is damaged: its header is impossible");
+    if (header->snapshot && !(KN_SNAPSHOTS && ctx->rom->snapshots))
+        return JS_ThrowTypeError(ctx, "snapshots are left out of this build (KILN_NO_OPTIONAL)");
     return JS_UNDEFINED;
+}
+
+static void place_link(KnLinker *linker, KnAddress address) {
+    linker->address = address;
+    if (KN_SNAPSHOTS && linker->header->snapshot)
+        linker->link.snapshot = address + size_before_snapshot(linker->header);
 }
 
 bool kn_plan_link(KnLinker *linker, JSContext *ctx, const uint8_t *image, size_t length,
@@ -68,7 +81,6 @@ bool kn_plan_link(KnLinker *linker, JSContext *ctx, const uint8_t *image, size_t
     KnAddress start = kn_map_memory(ctx, image, header->length);
     linker->ctx = ctx;
     linker->header = header;
-    linker->address = link_data ? kn_map_memory(ctx, link_data, kn_link_size(header)) : 0;
     linker->link = (KnLink){
         .previous = ctx->images,
         .image = start,
@@ -76,13 +88,14 @@ bool kn_plan_link(KnLinker *linker, JSContext *ctx, const uint8_t *image, size_t
         .image_end = start + header->length,
         .first_static =
             (ctx->statics_end - kn_heap_address(ctx, kn_statics(ctx))) / sizeof(JSValue),
-        .static_count = header->static_count + (header->static_count > 0),
+        .static_count = header->static_count + ((header->static_count | header->snapshot) != 0),
         .string_count = header->string_count,
         .constant_count = header->constant_count,
         .function_count = header->function_count,
         .basis = kn_add_to_sum(previous ? previous->basis : ctx->rom->checksum, header->checksum),
         .rom_address = ctx->rom_address,
     };
+    place_link(linker, link_data ? kn_map_memory(ctx, link_data, kn_link_size(header)) : 0);
     if (KN_SEGMENTED && (!start || (link_data && !linker->address))) {
         JS_ThrowRangeError(ctx, "the context's images are spread over too much memory");
         return false;
@@ -92,10 +105,8 @@ bool kn_plan_link(KnLinker *linker, JSContext *ctx, const uint8_t *image, size_t
 
 /* Link data must not depend on the heap, so where the heap already has one of the image's atoms,
  * the image's takes over. */
-JSValue kn_publish_link(JSContext *ctx, KnAddress address) {
+static void publish_strings(JSContext *ctx, KnAddress address) {
     const KnLink *link = kn_pointer(ctx, address);
-    for (uint32_t i = 0; i < link->static_count; i++)
-        kn_statics(ctx)[link->first_static + i] = JS_UNDEFINED;
     ctx->images = address;
     bool superseded = false;
     for (uint32_t i = 0; ctx->atoms != JS_UNDEFINED && i < link->string_count; i++)
@@ -104,6 +115,15 @@ JSValue kn_publish_link(JSContext *ctx, KnAddress address) {
         kn_collect(ctx, ctx->heap_start);
         kn_set_limits(ctx, 0);
     }
+}
+
+JSValue kn_publish_link(JSContext *ctx, KnAddress address) {
+    const KnLink *link = kn_pointer(ctx, address);
+    for (uint32_t i = 0; i < link->static_count; i++)
+        kn_statics(ctx)[link->first_static + i] = JS_UNDEFINED;
+    publish_strings(ctx, address);
+    if (KN_SNAPSHOTS && link->snapshot)
+        publish_strings(ctx, kn_frozen_strings(link));
     return kn_link_functions(link)->code;
 }
 
@@ -122,7 +142,7 @@ JSValue JS_LoadImage(JSContext *ctx, const uint8_t *buf, size_t buf_len, void *l
     if (!fixed)
         return JS_EXCEPTION;
     if (!link_data)
-        linker.address = fixed + static_bytes;
+        place_link(&linker, fixed + static_bytes);
     linker.write = write_to_memory;
     linker.opaque = kn_pointer(ctx, linker.address);
     if (JS_IsException(kn_link(&linker))) {

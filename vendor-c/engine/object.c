@@ -154,13 +154,15 @@ int kn_set_prototype(JSContext *ctx, JSValue object, JSValue prototype) {
     JSValue varied = kn_vary_shape(ctx, kn_header(ctx, holder), prototype, shape->flags);
     if (JS_IsException(varied))
         return -1;
-    KN_CELL(KnObject, object)->shape = varied;
+    KN_CELL(KnObject, kn_current(ctx, object))->shape = varied;
     return true;
 }
 
 int kn_prevent_extensions(JSContext *ctx, JSValue object) {
     if (!kn_is_extensible(ctx, object))
         return true;
+    if (JS_IsException(object = kn_thawed(ctx, object)))
+        return -1;
     KN_KEEP(&object);
     if (kn_class_of(ctx, object) == JS_CLASS_ARRAY && kn_make_sparse(ctx, object) < 0)
         return -1;

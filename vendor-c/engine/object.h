@@ -6,7 +6,7 @@
 #ifndef KN_OBJECT_H
 #define KN_OBJECT_H
 
-#include "heap.h"
+#include "frozen.h"
 
 /* ---- Creation ---- */
 
@@ -161,9 +161,18 @@ bool kn_iterates_plainly(const JSContext *ctx, JSValue value);
 
 /* log2 of an element's size. */
 uint32_t kn_typed_shift(int class_id);
+KN_INLINE JSValue kn_view_data(const JSContext *ctx, JSValue view) {
+    return kn_is_indirect_view(ctx, view) ? kn_frozen_view_data(ctx, view)
+                                          : KN_CELL(KnTypedArray, view)->data;
+}
+/* Tagged. It also serves a dense array and a buffer's holder. */
+KN_INLINE JSValue kn_view_length(const JSContext *ctx, JSValue view) {
+    return kn_is_indirect_view(ctx, view) ? kn_frozen_view_length(ctx, view)
+                                          : KN_CELL(KnTypedArray, view)->length;
+}
+/* They may be written only after kn_open_view. */
 KN_INLINE uint8_t *kn_typed_bytes(const JSContext *ctx, JSValue view) {
-    const KnTypedArray *typed = KN_CELL(KnTypedArray, view);
-    return kn_bytes(ctx, typed->data) + (typed->offset >> 1);
+    return kn_bytes(ctx, kn_view_data(ctx, view)) + (KN_CELL(KnTypedArray, view)->offset >> 1);
 }
 /* `element` is aligned to its size, or to 4 bytes if that is less. */
 JSValue kn_typed_load(JSContext *ctx, int class_id, const void *element);

@@ -70,7 +70,7 @@ static uint32_t element_count(const JSContext *ctx, JSValue object) {
     if (class_id == JS_CLASS_STRING)
         return kn_string_length(ctx, kn_fields(ctx, object)[0]);
     if (class_id == JS_CLASS_ARRAY || kn_is_typed_class(class_id))
-        return kn_array_length(ctx, object);
+        return kn_view_length(ctx, object) >> 1;
     return 0;
 }
 
@@ -87,6 +87,7 @@ static KnKey *list_unstored_names(const JSContext *ctx, JSValue object, KnKey *l
 }
 
 JSValue kn_own_keys(JSContext *ctx, JSValue object, uint32_t filter) {
+    object = kn_current(ctx, object);
     uint32_t elements = filter & KN_LIST_STRINGS ? element_count(ctx, object) : 0;
     uint32_t unstored = filter & KN_LIST_ENUMERABLE_ONLY ? 0 : 3;
     JSValue array = JS_UNDEFINED;

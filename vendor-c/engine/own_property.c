@@ -22,6 +22,8 @@ static bool is_private_name(const JSContext *ctx, KnKey key) {
 }
 
 static KN_NOINLINE KnOwnKind find_exotic(JSContext *ctx, JSValue object, KnKey key, KnOwn *own) {
+    if (kn_is_frozen(ctx, object))
+        object = own->holder;
     int class_id = kn_shape(ctx, object)->class_id;
     if (class_id == JS_CLASS_ARRAY) {
         KnArray *array = KN_CELL(KnArray, object);
@@ -48,7 +50,7 @@ static KN_NOINLINE KnOwnKind find_exotic(JSContext *ctx, JSValue object, KnKey k
     if (kn_is_typed_class(class_id)) {
         own->attributes = KN_PLAIN;
         if (JS_IsInt(key))
-            return key < KN_CELL(KnTypedArray, object)->length ? KN_OWN_TYPED : KN_OWN_NEVER;
+            return key < kn_view_length(ctx, object) ? KN_OWN_TYPED : KN_OWN_NEVER;
         return is_numeric_key(ctx, key) ? KN_OWN_NEVER : KN_OWN_ABSENT;
     }
     if (!(kn_shape(ctx, own->holder)->flags & KN_SHAPE_LAZY))
@@ -147,6 +149,8 @@ static KN_NOINLINE int add_to_array(JSContext *ctx, JSValue array, KnKey key, ui
 
 static int add_property(JSContext *ctx, JSValue object, KnKey key, JSValue value,
                         uint32_t attributes) {
+    if (!KN_THAW(object, &key, &value))
+        return -1;
     const KnShape *shape = kn_shape(ctx, object);
     uint32_t index;
     if ((shape->class_id == JS_CLASS_ARRAY || shape->class_id == JS_CLASS_SPARSE_ARRAY) &&
@@ -174,10 +178,15 @@ int kn_try_add(JSContext *ctx, JSValue object, KnKey key, JSValue value, uint32_
 int kn_set_typed(JSContext *ctx, JSValue array, KnKey key, JSValue primitive) {
     int class_id = kn_class_of(ctx, array);
     KN_KEEP(&array);
+    if (kn_is_indirect_view(ctx, array)) {
+        KN_KEEP(&key, &primitive);
+        if (!kn_frozen_open_view(ctx, &array))
+            return -1;
+    }
     JSValue numeric = kn_typed_convert(ctx, class_id, primitive);
     if (JS_IsException(numeric))
         return -1;
-    if (JS_IsInt(key) && key < KN_CELL(KnTypedArray, array)->length)
+    if (JS_IsInt(key) && key < kn_view_length(ctx, array))
         kn_typed_store(ctx, class_id, typed_element(ctx, array, key), numeric);
     return 0;
 }

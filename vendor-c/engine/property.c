@@ -24,10 +24,18 @@ static JSValue cache_shape(const JSContext *ctx, JSValue target, KnKey key) {
         return 0;
     if (!kn_is_object(ctx, target))
         return kn_is_string(ctx, target) ? ctx->string_shape : 0;
-    bool varies = kn_shape(ctx, target)->flags & KN_SHAPE_LAZY &&
-                  (ctx->overlaid_function_keys & kn_key_bit(key) || key == KN_ATOM(prototype) ||
-                   key == KN_ATOM(name) || key == KN_ATOM(length));
-    return varies ? 0 : kn_header(ctx, target);
+    JSValue shape = kn_header(ctx, target);
+    uint32_t flags = KN_CELL(KnShape, shape)->flags;
+    if (KN_LIKELY(!(flags & (KN_SHAPE_LAZY | KN_SHAPE_FROZEN))))
+        return shape;
+    if (KN_SNAPSHOTS && flags & KN_SHAPE_FROZEN) {
+        if (!kn_frozen_shape_varies(ctx, shape))
+            return shape;
+        return kn_overlay_of(ctx, target) == target ? shape + KN_THAWED_SHAPE : 0;
+    }
+    bool varies = ctx->overlaid_function_keys & kn_key_bit(key) || key == KN_ATOM(prototype) ||
+                  key == KN_ATOM(name) || key == KN_ATOM(length);
+    return varies ? 0 : shape;
 }
 
 static void cache_beyond(JSContext *ctx, JSValue shape, KnKey key, KnCacheUse use, int32_t place,
@@ -54,12 +62,34 @@ static void cache_stored(JSContext *ctx, JSValue target, KnKey key, KnCacheUse u
     bool spilled = layout->flags & KN_SHAPE_SPILLED && own->index >= last;
     JSValue cell = spilled ? KN_CELL(KnObject, own->holder)->slots[last] : own->holder;
     uint32_t offset = (1 + own->index - (spilled ? last : 0)) * sizeof(JSValue);
-    if (own->holder != target || !kn_in_heap(ctx, target))
+    if (own->holder != target || !(kn_in_heap(ctx, target) || kn_is_frozen(ctx, target)))
         cache_beyond(ctx, shape, key, use, KN_PLACE_FIXED, cell - 1 + offset);
     else if (spilled)
         kn_cache_store(ctx, shape, key, use, -(int32_t)((1 + last) * sizeof(JSValue)), offset);
     else
         kn_cache_store(ctx, shape, key, use, (int32_t)offset, 0);
+}
+
+/* The cell on which to look up a frozen object's property, so that the answer can be cached. */
+static KN_NOINLINE JSValue frozen_subject(JSContext *ctx, JSValue object, KnKey key,
+                                          KnCacheUse use) {
+    if (!kn_frozen_shape_varies(ctx, kn_header(ctx, object)))
+        return object;
+    if (!JS_IsInt(key))
+        kn_cache_store(ctx, kn_header(ctx, object), key, use, KN_PLACE_VARIES, 0);
+    return kn_overlay_of(ctx, object);
+}
+
+/* Follows KN_PLACE_VARIES, and replaces the object with its holder. */
+static const KnCacheEntry *frozen_entry(JSContext *ctx, JSValue *object, KnKey key,
+                                        KnCacheUse use) {
+    JSValue twin = kn_find_overlay(ctx, *object);
+    if (!JS_IsPtr(twin) && use == KN_CACHE_WRITE)
+        return NULL;
+    *object = JS_IsPtr(twin) ? twin : kn_first_holder(ctx, *object);
+    JSValue shape = kn_header(ctx, *object);
+    return kn_cache_find(ctx, kn_is_frozen(ctx, *object) ? shape + KN_THAWED_SHAPE : shape, key,
+                         use);
 }
 
 /* ---- Reading ---- */
@@ -90,7 +120,10 @@ static KN_NOINLINE JSValue look_up(JSContext *ctx, JSValue target, KnKey key, JS
         if (value != KN_HOLE || (peeking && JS_IsInt(key)))
             return value;
     }
-    for (JSValue object = lookup_start(ctx, target); object != JS_NULL;) {
+    JSValue start = lookup_start(ctx, target);
+    if (kn_is_frozen(ctx, start))
+        start = target = frozen_subject(ctx, target, key, KN_CACHE_READ);
+    for (JSValue object = start; object != JS_NULL;) {
         KnOwn own;
         KnOwnKind kind = kn_find_own(ctx, object, key, &own);
         if (kind == KN_OWN_ABSENT) {
@@ -110,9 +143,10 @@ static KN_NOINLINE JSValue look_up(JSContext *ctx, JSValue target, KnKey key, JS
             return peeking && kind > KN_OWN_CONSTANT ? KN_HOLE
                                                      : kn_own_value(ctx, object, key, kind, &own);
         if (is_typed_length(ctx, target, object, key) && (peeking || receiver == target)) {
-            cache_beyond(ctx, kn_header(ctx, target), key, KN_CACHE_READ,
-                         offsetof(KnTypedArray, length), 0);
-            return KN_CELL(KnTypedArray, target)->length;
+            int32_t place = kn_is_indirect_view(ctx, target) ? offsetof(KnTypedArray, data)
+                                                             : offsetof(KnTypedArray, length);
+            cache_beyond(ctx, cache_shape(ctx, target, key), key, KN_CACHE_READ, place, 0);
+            return kn_view_length(ctx, target);
         }
         cache_stored(ctx, target, key, KN_CACHE_READ, &own);
         if (!(own.attributes & KN_ACCESSOR))
@@ -126,11 +160,24 @@ static KN_NOINLINE JSValue look_up(JSContext *ctx, JSValue target, KnKey key, JS
     return JS_UNDEFINED;
 }
 
+static KN_NOINLINE JSValue look_up_frozen(JSContext *ctx, JSValue target, KnKey key,
+                                          JSValue receiver) {
+    JSValue holder = target;
+    const KnCacheEntry *entry = frozen_entry(ctx, &holder, key, KN_CACHE_READ);
+    if (entry && entry->place > KN_PLACE_ACCESSOR)
+        return *kn_cached_slot(ctx, entry, kn_cell(ctx, holder));
+    if (entry && receiver != KN_HOLE)
+        return call_getter(ctx, entry->extra, receiver);
+    return look_up(ctx, target, key, receiver);
+}
+
 KN_INLINE JSValue cached_look_up(JSContext *ctx, JSValue target, KnKey key, JSValue receiver) {
     if (JS_IsPtr(target) && !JS_IsInt(key)) {
         const KnCacheEntry *entry = kn_cache_find(ctx, kn_header(ctx, target), key, KN_CACHE_READ);
         if (entry && entry->place > KN_PLACE_ACCESSOR)
             return *kn_cached_slot(ctx, entry, kn_cell(ctx, target));
+        if (KN_SNAPSHOTS && entry && entry->place == KN_PLACE_VARIES)
+            return look_up_frozen(ctx, target, key, receiver);
         if (entry)
             return receiver == KN_HOLE ? KN_HOLE : call_getter(ctx, entry->extra, receiver);
     }
@@ -239,6 +286,20 @@ static JSValue write_new(JSContext *ctx, JSValue object, KnKey key, JSValue valu
     return outcome_of(ctx, allowed, throws, cannot_add_message, key);
 }
 
+/* Writes a data property that a frozen object has or will accept. `slot` may be NULL. */
+static KN_COLD JSValue write_frozen(JSContext *ctx, JSValue object, KnKey key, JSValue value,
+                                    const JSValue *slot, bool throws) {
+    if (slot && *slot == value)
+        return JS_TRUE;
+    KN_KEEP(&object, &key, &value);
+    JSValue holder = kn_frozen_thaw(ctx, object);
+    if (JS_IsException(holder))
+        return holder;
+    if (holder != object)
+        frozen_subject(ctx, object, key, KN_CACHE_WRITE);
+    return kn_set(ctx, holder, key, value, holder, throws);
+}
+
 static KN_COLD JSValue write_other(JSContext *ctx, JSValue receiver, KnKey key, JSValue value,
                                    bool throws) {
     if (!kn_is_object(ctx, receiver))
@@ -269,10 +330,15 @@ static KN_NOINLINE JSValue set_uncached(JSContext *ctx, JSValue target, KnKey ke
         }
         if (kind >= KN_OWN_STORED && !(own.attributes & KN_WRITABLE))
             return refuse(ctx, throws, read_only_message, key);
-        if (kind != KN_OWN_ABSENT && object == receiver)
+        if (kind != KN_OWN_ABSENT && object == receiver) {
+            if (kn_is_frozen(ctx, object) && kind >= KN_OWN_STORED && kind <= KN_OWN_LENGTH)
+                return write_frozen(ctx, object, key, value, own.slot, throws);
             return write_own(ctx, object, key, value, kind, &own, throws);
+        }
         object = kn_shape(ctx, own.holder)->prototype;
     }
+    if (direct && kn_is_frozen(ctx, target) && kn_is_extensible(ctx, target))
+        return write_frozen(ctx, target, key, value, NULL, throws);
     return direct ? write_new(ctx, target, key, value, throws)
                   : write_other(ctx, receiver, key, value, throws);
 }
@@ -285,6 +351,12 @@ JSValue kn_set(JSContext *ctx, JSValue target, KnKey key, JSValue value, JSValue
             : NULL;
     if (!entry)
         return set_uncached(ctx, target, key, value, receiver, throws);
+    if (KN_SNAPSHOTS && entry->place == KN_PLACE_VARIES) {
+        JSValue holder = target;
+        if (!(entry = frozen_entry(ctx, &holder, key, KN_CACHE_WRITE)))
+            return set_uncached(ctx, target, key, value, receiver, throws);
+        target = holder;
+    }
     if (entry->place == KN_PLACE_ACCESSOR)
         return call_setter(ctx, entry->extra, key, value, receiver, throws);
     if (entry->place == KN_PLACE_NEW)
@@ -334,10 +406,13 @@ static bool find_private(JSContext *ctx, JSValue object, JSValue name, KnCacheUs
 
 JSValue kn_get_private(JSContext *ctx, JSValue object, JSValue name) {
     KnOwn own;
+    object = kn_current_value(ctx, object);
     return find_private(ctx, object, name, KN_CACHE_READ, &own) ? *own.slot : JS_EXCEPTION;
 }
 
 JSValue kn_set_private(JSContext *ctx, JSValue object, JSValue name, JSValue value) {
     KnOwn own;
+    if (KN_SNAPSHOTS && kn_is_object(ctx, object) && !KN_THAW(object, &name, &value))
+        return JS_EXCEPTION;
     return find_private(ctx, object, name, KN_CACHE_WRITE, &own) ? *own.slot = value : JS_EXCEPTION;
 }

@@ -60,6 +60,18 @@ enum {
     KN_ROM_CHARACTERS = 24,
 };
 
+/* What taking and loading a snapshot need to know. */
+typedef struct {
+    /* A checksum of the library's sources, never 0. */
+    uint32_t library;
+    /* Pairs of a name's hash and a function or object that no program can reach. */
+    const uint32_t *private_values;
+    uint32_t private_count;
+    /* A bit for each native, set if it touches nothing outside the heap. */
+    const uint8_t *pure_natives;
+    uint32_t native_count;
+} KnRomSnapshots;
+
 struct JSSTDLibraryDef {
     const JSWord *words;
     uint32_t word_count;
@@ -89,6 +101,8 @@ struct JSSTDLibraryDef {
     uint32_t static_count;
     /* Differs between ROMs, so that link data is not used with another. */
     uint32_t checksum;
+    /* NULL with KILN_NO_OPTIONAL. */
+    const KnRomSnapshots *snapshots;
 };
 
 #endif

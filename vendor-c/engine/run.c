@@ -181,7 +181,10 @@ static JSValue run_main(JSContext *ctx, JSValue main, int64_t budget) {
             return JS_ThrowTypeError(ctx, "this image has already run; load it again");
         *started = JS_TRUE;
     }
-    kn_tail_call(ctx, main, KN_ROM(globalThis), 0);
+    if (!KN_SNAPSHOTS || !link->snapshot)
+        kn_tail_call(ctx, main, KN_ROM(globalThis), 0);
+    else if (JS_IsException(kn_frozen_start(ctx, link)))
+        return JS_EXCEPTION;
     return call_pending(ctx, budget);
 }
 

@@ -51,9 +51,32 @@ bool kn_store_remove(JSContext *ctx, JSValue holder, uint32_t index);
  *
  * An object's holder has its stored properties, its prototype and its extensibility. That is the
  * object itself, except for a flash object that has been changed: its holder is an overlay, a plain
- * object in the heap that no program sees. */
+ * object in the heap that no program sees. A snapshot's objects have holders too (frozen.h). */
 
-JSValue kn_overlay_of(const JSContext *ctx, JSValue flash_object);
+KN_INLINE JSValue *kn_overlay_pair(const JSContext *ctx, JSValue table, JSValue flash_cell) {
+    JSValue *pairs = kn_items(ctx, table);
+    uint32_t mask = kn_count(ctx, table) - 2;
+    for (uint32_t position = flash_cell * 0x9e3779b1u >> 8;; position += 2) {
+        JSValue *pair = pairs + (position & mask);
+        if (pair[0] == flash_cell || pair[0] == KN_HOLE)
+            return pair;
+    }
+}
+/* What the table of overlays, which is not empty, has for a cell, or KN_HOLE. */
+KN_INLINE JSValue kn_find_overlay(const JSContext *ctx, JSValue flash_cell) {
+    return kn_overlay_pair(ctx, ctx->overlays, flash_cell)[1];
+}
+/* Returns false after throwing. */
+bool kn_put_overlay(JSContext *ctx, JSValue flash_cell, JSValue overlay);
+
+/* The holder of a flash object that has not been changed. */
+KN_INLINE JSValue kn_first_holder(const JSContext *ctx, JSValue flash_object) {
+    const KnShape *shape = kn_shape(ctx, flash_object);
+    return KN_SNAPSHOTS && shape->flags & KN_SHAPE_INDIRECT &&
+                   shape->class_id == JS_CLASS_SPARSE_ARRAY
+               ? KN_CELL(KnArray, flash_object)->elements
+               : flash_object;
+}
 KN_INLINE JSValue kn_holder(const JSContext *ctx, JSValue object) {
     return ctx->overlay_count == 0 || kn_in_heap(ctx, object) ? object : kn_overlay_of(ctx, object);
 }

@@ -133,6 +133,8 @@ static KN_COLD int set_sparse_length(JSContext *ctx, JSValue array, uint32_t wan
 }
 
 int kn_set_array_length(JSContext *ctx, JSValue array, uint32_t length) {
+    if (JS_IsException(array = kn_thawed(ctx, array)))
+        return -1;
     KN_KEEP(&array);
     if (kn_class_of(ctx, array) == JS_CLASS_ARRAY) {
         if (length <= kn_array_length(ctx, array)) {

@@ -262,8 +262,10 @@ JSValue JS_SetPropertyUint32(JSContext *ctx, JSValue this_obj, uint32_t idx, JSV
 JSValue JS_GetKeys(JSContext *ctx, JSValue obj);
 
 /* Returns the bytes of an ArrayBuffer, typed array or DataView, which lie in the heap, or NULL on
- * an exception. */
+ * an exception. It allocates if they must first be copied out of a snapshot. */
 uint8_t *JS_GetArrayBuffer(JSContext *ctx, size_t *psize, JSValue obj);
+/* The same for reading. It never allocates, and a snapshot's bytes stay in flash. */
+const uint8_t *JS_ReadArrayBuffer(JSContext *ctx, size_t *psize, JSValue obj);
 JSValue JS_NewArrayBufferCopy(JSContext *ctx, const uint8_t *buf, size_t len);
 /* Returns a pending promise, and stores its resolve and reject functions. */
 JSValue JS_NewPromiseCapability(JSContext *ctx, JSValue resolving_funcs[2]);
@@ -340,7 +342,8 @@ JSValue JS_LoadLinkedImage(JSContext *ctx, const uint8_t *buf, size_t buf_len,
 
 /* ---- Running ---- */
 
-/* Runs a loaded image, once. A module gives its exports, or a promise of them if it awaits. */
+/* Runs a loaded image, once. A module gives its exports, or a promise of them if it awaits. An
+ * image with a snapshot gives what its exported main function does. */
 JSValue JS_Run(JSContext *ctx, JSValue val);
 /* Runs promise jobs until none is left. A rejection that nothing handled is thrown. */
 JSValue JS_RunJobs(JSContext *ctx);

@@ -11,7 +11,7 @@ function requireBuffer(value: Value): Value {
 }
 
 function attachedLength(buffer: Value): number {
-  return $field(requireAttached(requireBuffer(buffer)), 0);
+  return viewLength(requireAttached(requireBuffer(buffer)));
 }
 
 export function constructArrayBuffer(length: Value): Value {

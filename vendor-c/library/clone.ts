@@ -71,14 +71,14 @@ function cloneValue(value: Value, copies: Value): Value {
     const stack = value.stack;
     if (typeof stack === "string") defineHidden(copy, "stack", stack);
     if (hasOwnKey(value, "cause")) defineHidden(copy, "cause", cloneValue(value.cause, copies));
-  } else if (classId === JS_CLASS_OBJECT || classId === JS_CLASS_ARRAY) {
-    const length = classId === JS_CLASS_ARRAY ? value.length : 0;
+  } else if (classId <= JS_CLASS_SPARSE_ARRAY) {
+    const length = classId === JS_CLASS_OBJECT ? 0 : value.length;
     const keys = ownKeys(value, KN_LIST_STRINGS | KN_LIST_ENUMERABLE_ONLY | KN_LIST_AS_KEYS);
     for (let i = 0; i < keys.length; i++) {
       // A getter may have deleted it.
       if (hasOwnKey(value, keys[i])) $define(copy, keys[i], cloneValue(value[keys[i]], copies));
     }
-    if (classId === JS_CLASS_ARRAY) copy.length = length;
+    if (classId !== JS_CLASS_OBJECT) copy.length = length;
   }
   return copy;
 }

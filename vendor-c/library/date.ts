@@ -36,7 +36,7 @@ function timeFromArguments(values: Value[]): number {
 }
 
 function timeFromValue(value: Value): number {
-  if ($classOf(value) === JS_CLASS_DATE) return $field(value, 0);
+  if ($classOf(value) === JS_CLASS_DATE) return $field(currentCell(value), 0);
   const primitive = $toPrimitive(value);
   return typeof primitive === "string" ? parseDate(primitive) : clipTime(+primitive);
 }
@@ -56,19 +56,19 @@ export function dateUTC(...values: Value[]): number {
 
 /** Every setter but setTime: replaces the parts from `first` on. */
 export function setDateParts(date: Value, first: number, values: Value[]): number {
-  const before = $field(date, 0);
+  const before = $field(currentCell(date), 0);
   const parts = splitTime(before || 0);
   for (let i = 0; i < values.length; i++) parts[first + i] = +values[i];
   if (before !== before && first !== KN_DATE_YEAR) return before;
   const time = joinTime(parts);
-  $setField(date, 0, time);
+  $setField(thawedCell(date), 0, time);
   return time;
 }
 
 export function dateSetTime(this: Value, value: Value): number {
   requireClass(this, JS_CLASS_DATE, "Date");
   const time = clipTime(+value);
-  $setField(this, 0, time);
+  $setField(thawedCell(this), 0, time);
   return time;
 }
 

@@ -166,7 +166,7 @@ function listElements(
   keys: Value[],
 ): number {
   const length = array.length;
-  const sparse = $classOf(array) === JS_CLASS_SPARSE_ARRAY;
+  const sparse = $classOf(currentCell(array)) === JS_CLASS_SPARSE_ARRAY;
   let index = 0;
   for (let shown = 0; index < length && pieces.length < MAX_ITEMS;) {
     let present = index;
@@ -217,7 +217,7 @@ function listInternals(inspection: Inspection, pieces: string[], object: Value):
       state === JS_PROMISE_PENDING ? "<pending>" : show(inspection, promiseResult(object));
     $append(pieces, state === JS_PROMISE_REJECTED ? "<rejected> " + result : result);
   } else if (classId === JS_CLASS_ARRAY_BUFFER) {
-    const length = $field(object, 0);
+    const length = viewLength(object);
     const view = new Uint8Array(object);
     const bytes: string[] = [];
     for (let i = 0; i < length && i < MAX_BYTES; i++)
@@ -273,7 +273,9 @@ function showObject(inspection: Inspection, object: Value): string {
   const whole = showWhole(object, kind, indent);
   // A long buffer's keys would take far more memory than the buffer.
   const keys =
-    (typed || classId === JS_CLASS_ARRAY) && object.length > MAX_ITEMS ? [] : allOwnKeys(object);
+    (typed || $classOf(currentCell(object)) === JS_CLASS_ARRAY) && object.length > MAX_ITEMS
+      ? []
+      : allOwnKeys(object);
 
   // Past the greatest depth only emptiness matters, and what lies within is not described.
   const pieces: string[] = [];

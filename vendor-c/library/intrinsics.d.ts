@@ -52,6 +52,11 @@ declare function toObject(value: Value): Value;
 declare function isConstructor(value: Value): boolean;
 /** True of an ordinary dense array whose iteration no program has changed. */
 declare function iteratesPlainly(value: Value): boolean;
+/** For $field and $setField on a date, which a snapshot may hold. No program may see the result. */
+declare function currentCell(object: Value): Value;
+declare function thawedCell(object: Value): Value;
+/** Of a typed array, a DataView or an ArrayBuffer. */
+declare function viewLength(view: Value): number;
 /** How many frames a function has in the current run. */
 declare function activeCalls(callee: Value): number;
 /** See kn_is_pristine. */

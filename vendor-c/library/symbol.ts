@@ -7,3 +7,13 @@ export function symbolFor(name: Value): symbol {
   symbolRegistry ??= newInstance(JS_CLASS_OBJECT, null);
   return (symbolRegistry[key] ??= newRegisteredSymbol(key));
 }
+
+/** Runs a snapshot's main function, with the symbols that its start-up registered, if any. */
+export function startSnapshot(main: Value, registry: Value): Value {
+  if (registry !== undefined) {
+    if (symbolRegistry !== undefined)
+      throw new TypeError("a snapshot that has used Symbol.for must run before other code does");
+    symbolRegistry = registry;
+  }
+  return main();
+}

@@ -26,7 +26,6 @@ import {
 
 /** The fields of KnTypedArray. */
 const enum View {
-  Length = 0,
   Offset = 2,
   Buffer = 3,
 }
@@ -133,17 +132,17 @@ export function typedOf(this: Value, ...items: Value[]): Value {
 // ---- Copying ----
 
 export function typedSet(this: Value, source: Value, offset: Value): void {
-  const available = $field(this, View.Length);
+  const available = viewLength(this);
   const start = toInteger(offset);
   const object = toObject(source);
   const typed = $call(typedArrayName, object) !== undefined;
-  const count = typed ? $field(object, View.Length) : lengthOf(object);
+  const count = typed ? viewLength(object) : lengthOf(object);
   if (start + count > available) throw new RangeError("the source does not fit in the typed array");
   storeAll(this, start, object, count);
 }
 
 export function typedSubarray(this: Value, start: Value, end: Value): Value {
-  const length = $field(this, View.Length);
+  const length = viewLength(this);
   const offset = $field(this, View.Offset);
   const first = relativeIndex(start, length, 0);
   const limit = relativeIndex(end, length, length);
@@ -158,7 +157,7 @@ export function typedSubarray(this: Value, start: Value, end: Value): Value {
 }
 
 export function typedSlice(this: Value, start: Value, end: Value): Value {
-  const length = $field(this, View.Length);
+  const length = viewLength(this);
   const first = relativeIndex(start, length, 0);
   const count = relativeIndex(end, length, length) - first;
   const result = createTypedLike(this, count > 0 ? count : 0);
@@ -175,7 +174,7 @@ export function typedWith(this: Value, index: Value, value: Value): Value {
   const position = indexFromEitherEnd(index, validateTyped(this));
   const converted = new (constructorOfClass($classOf(this)))(1);
   converted[0] = value;
-  requireIndexBelow(position, $field(this, View.Length));
+  requireIndexBelow(position, viewLength(this));
   const result = cloneTyped(this);
   result[position] = converted[0];
   return result;
@@ -268,7 +267,7 @@ export function typedAt(this: Value, index: Value): Value {
 }
 
 export function typedIndexOf(this: Value, wanted: Value, from: Value): number {
-  return indexOfElement(this, $field(this, View.Length), wanted, from);
+  return indexOfElement(this, viewLength(this), wanted, from);
 }
 
 export function typedLastIndexOf(this: Value, wanted: Value, ...rest: Value[]): number {
@@ -276,7 +275,7 @@ export function typedLastIndexOf(this: Value, wanted: Value, ...rest: Value[]): 
 }
 
 export function typedIncludes(this: Value, wanted: Value, from: Value): boolean {
-  return includesElement(this, $field(this, View.Length), wanted, from);
+  return includesElement(this, viewLength(this), wanted, from);
 }
 
 export function typedJoin(this: Value, separator: Value): string {

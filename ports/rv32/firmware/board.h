@@ -51,7 +51,7 @@ typedef struct {
 } AppReport;
 
 typedef struct {
-    uint64_t instructions;
+    uint64_t instructions, link_instructions;
     uint32_t flash_bytes, stack_bytes, ram_bytes, longest_slice;
 } Result;
 

@@ -1,4 +1,6 @@
 /* Runs the apps that the host has put in memory, reports on them, and powers off. */
+#include <string.h>
+
 #include "board.h"
 #include "kiln_io.h"
 #include "kiln_runtime.h"
@@ -12,7 +14,7 @@ extern const char __flash[], __data_source_end[], __ram[];
 extern uint32_t __heap_start[], __heap_end[];
 
 static KilnRuntime runtime;
-static uint32_t loaded_apps, link_bytes;
+static uint32_t link_bytes;
 static uintptr_t ram_end;
 /* Spent on figures for the host. */
 static uint64_t reporting_instructions;
@@ -114,12 +116,7 @@ static void report_app(const KilnApp *app) {
     reporting_instructions += board_instructions() - start;
 }
 
-/* Protection lasts until reset, so a restarted app links into a second, unprotected area. */
 static void on_event(KilnApp *app, KilnEvent event) {
-    if (event == KILN_APP_STARTED && app->starts == 2)
-        app->options.link_data = (char *)app->options.link_data + link_bytes + BOARD_PAGE_SIZE;
-    if (event == KILN_APP_LOADED && app->starts == 1 && ++loaded_apps == __job.app_count)
-        board_protect(REGION_LINK_DATA, __job.link_data, __job.link_data + link_bytes);
     if (event == KILN_APP_ENDED)
         report_app(app);
 }
@@ -162,8 +159,8 @@ static uintptr_t add_apps(void) {
             .opaque = (void *)i,
         };
         options.mailbox = take_memory(&ram, job->mailbox_size);
-        link_bytes += (JS_LinkDataSize(job->image, job->image_size) + 3) & ~3u;
-        if (link_bytes > (__job.ram - __job.link_data - BOARD_PAGE_SIZE) / 2) {
+        link_bytes += JS_LinkDataSize(job->image, job->image_size);
+        if (link_bytes > __job.ram - __job.link_data - BOARD_PAGE_SIZE) {
             board_send(FRAME_NO_ROOM, NULL, 0);
             board_stop();
         }
@@ -171,6 +168,25 @@ static uintptr_t add_apps(void) {
         kiln_add_app(&runtime, take_memory(&ram, sizeof(KilnApp)), &options);
     }
     return ram;
+}
+
+static JS_BOOL write_link_data(void *link_data, size_t offset, const void *bytes, size_t size) {
+    memcpy((char *)link_data + offset, bytes, size);
+    return true;
+}
+
+/* What a device does once, at a deploy. An image that is refused fails again when it is loaded. */
+static void link_apps(void) {
+    bool all = true;
+    for (KilnApp *app = runtime.apps; app; app = app->next) {
+        KilnAppOptions *options = &app->options;
+        void *link_data = (void *)options->link_data;
+        options->linked = !JS_IsException(JS_LinkImage(app->ctx, options->image, options->image_size,
+                                                       link_data, write_link_data, link_data));
+        all &= options->linked;
+    }
+    if (all)
+        board_protect(REGION_LINK_DATA, __job.link_data, __job.link_data + link_bytes);
 }
 
 /* Returns the instructions of the longest step. */
@@ -209,6 +225,9 @@ int main(void) {
     uint64_t start = instructions();
     kiln_create(&runtime, &options);
     ram_end = add_apps();
+    result.link_instructions = instructions();
+    link_apps();
+    result.link_instructions = instructions() - result.link_instructions;
     if (__job.app_count > 1)
         result.longest_slice = run_timing_steps();
     else

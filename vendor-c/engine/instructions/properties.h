@@ -187,6 +187,8 @@
         if (KN_UNLIKELY(!kn_is_typed_class((int)class_id) || key >= cell->length)) {
             if (class_id == JS_CLASS_ARRAY)
                 goto read_dense;
+            if (KN_SNAPSHOTS && KN_CELL(KnShape, cell->shape)->flags & KN_SHAPE_INDIRECT)
+                FINISH_STORE(4, kn_frozen_get_element(ctx, object, key));
             goto read_keyed;
         }
         const uint8_t *bytes = kn_typed_bytes(ctx, object);
@@ -260,8 +262,11 @@
                 NEXT(4);
             }
         }
-        if (class_id != JS_CLASS_ARRAY)
+        if (class_id != JS_CLASS_ARRAY) {
+            if (KN_SNAPSHOTS && KN_CELL(KnShape, cell->shape)->flags & KN_SHAPE_INDIRECT)
+                FINISH_DISCARD(4, kn_frozen_set_element(ctx, object, key, value));
             goto set_keyed;
+        }
     }
 set_dense:
     if (KN_UNLIKELY(ctx->indexed_prototypes))

@@ -39,7 +39,7 @@ INSTRUCTION(CHECK_INIT) {
     FINISH_DISCARD(5, kn_throw_uninitialized(ctx, name));
 }
 
-/* ---- Closures and boxes. No image can put a box in flash. ---- */
+/* ---- Closures and boxes. A box in flash is of another kind. ---- */
 
 INSTRUCTION(CLOSURE) {
     JSValue code = WIDE_CONSTANT(1);
@@ -74,27 +74,34 @@ INSTRUCTION(NEW_BOX) {
     GIVE(3, kn_take_box(ctx, REG(1)));
 }
 
-#define BOX_VALUE(reference)                                                                       \
-    (*__extension__({                                                                              \
-        JSValue box = (reference);                                                                 \
-        if (KN_UNLIKELY(!kn_is_kind(ctx, box, KN_BOX)))                                            \
-            goto malformed;                                                                        \
-        &KN_CELL(KnBox, box)->value;                                                               \
-    }))
+#define READ_BOX(reference)                                                                        \
+    JSValue box = (reference);                                                                     \
+    if (KN_LIKELY(kn_is_kind(ctx, box, KN_BOX)))                                                   \
+        GIVE(3, KN_CELL(KnBox, box)->value);                                                       \
+    if (KN_SNAPSHOTS)                                                                              \
+        FINISH_STORE(3, kn_frozen_box_value(ctx, box));                                            \
+    goto malformed
+#define WRITE_BOX(reference, written)                                                              \
+    JSValue box = (reference), content = (written);                                                \
+    if (KN_LIKELY(kn_is_kind(ctx, box, KN_BOX))) {                                                 \
+        KN_CELL(KnBox, box)->value = content;                                                      \
+        NEXT(3);                                                                                   \
+    }                                                                                              \
+    if (KN_SNAPSHOTS)                                                                              \
+        FINISH_DISCARD(3, kn_frozen_box_set(ctx, box, content));                                   \
+    goto malformed
 
 INSTRUCTION(GET_BOX) {
-    GIVE(3, BOX_VALUE(REG(1)));
+    READ_BOX(REG(1));
 }
 INSTRUCTION(GET_CAPTURED_BOX) {
-    GIVE(3, BOX_VALUE(CAPTURES()[pc[1]]));
+    READ_BOX(CAPTURES()[pc[1]]);
 }
 INSTRUCTION(SET_BOX) {
-    BOX_VALUE(REG(1)) = REG(2);
-    NEXT(3);
+    WRITE_BOX(REG(1), REG(2));
 }
 INSTRUCTION(SET_CAPTURED_BOX) {
-    BOX_VALUE(CAPTURES()[pc[2]]) = REG(1);
-    NEXT(3);
+    WRITE_BOX(CAPTURES()[pc[2]], REG(1));
 }
 
 /* The compiler never gives these operands, but the verifier cannot know their types. */
