@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -57,7 +58,9 @@ static const JSPropDef js_library_private[] = {JS_CFUNC_DEF("neverCalledNative",
 	}))
 	check(t, err)
 	const rom = "generated/rom_generated.c"
-	if !bytes.Equal(plain[rom], padded[rom]) {
+	// A checksum covers all of the library's sources.
+	checksums := regexp.MustCompile(`0x\w{8}u`)
+	if !bytes.Equal(checksums.ReplaceAll(plain[rom], nil), checksums.ReplaceAll(padded[rom], nil)) {
 		t.Errorf("the ROM changed: it had %d bytes of C, and has %d", len(plain[rom]), len(padded[rom]))
 	}
 }

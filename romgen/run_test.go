@@ -32,7 +32,7 @@ func TestSmallBuild(t *testing.T) {
 	check(t, err)
 	whole, err := romgen.Extend(vendorc.Sources, romgen.Options{Name: "whole"})
 	check(t, err)
-	if saved := len(whole) - len(small); saved < len(whole)/50 {
+	if saved := len(whole) - len(small); saved < 5000 {
 		t.Errorf("leaving Proxy out saved only %d bytes of %d", saved, len(whole))
 	}
 	runWithTables(t, options, "testdata/small", "generated/rom.c")

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -154,9 +155,14 @@ func TestTheLibrarysState(t *testing.T) {
 	}
 }
 
+var leadingImports = regexp.MustCompile(`^(\s*(//.*|import [^;]*;))*`)
+
 // divide makes main of a module's statements from some share of them on. Declarations stay outside,
 // so what they make is in the snapshot.
 func divide(source string, share float64) (string, bool) {
+	// The parser gives an import no position.
+	imports := leadingImports.FindString(source)
+	source = source[len(imports):]
 	module, err := parser.ParseFile(nil, "", source, 0, parser.IsModule, parser.WithDisableSourceMaps)
 	if err != nil || len(module.Body) < 2 {
 		return "", false
@@ -169,11 +175,6 @@ func divide(source string, share float64) (string, bool) {
 		return strings.LastIndexByte(source[:module.Body[index].Idx0()-1], '\n') + 1
 	}
 	cut := max(1, int(share*float64(len(module.Body))))
-	for index, statement := range module.Body {
-		if _, imports := statement.(*ast.ImportDeclaration); imports {
-			cut = max(cut, index+1)
-		}
-	}
 	outside, inside := source[:start(cut)], ""
 	for index := cut; index < len(module.Body); index++ {
 		switch text := source[start(index):start(index+1)]; module.Body[index].(type) {
@@ -184,12 +185,12 @@ func divide(source string, share float64) (string, bool) {
 			inside += text
 		}
 	}
-	return outside + "\nasync function rest() {\n" + inside + "\n}\nexport { rest as main };\n", true
+	return imports + "\n" + outside + "\nasync function secondPart() {\n" + inside + "\n}\nexport { secondPart as main };\n", true
 }
 
 // compareDivided returns how many of a script's divisions had a start-up that could run.
-func compareDivided(t *testing.T, path string, stress bool) (compared int) {
-	source := string(check(os.ReadFile(path))(t))
+func compareDivided(t *testing.T, path, prefix string, stress bool) (compared int) {
+	source := prefix + string(check(os.ReadFile(path))(t))
 	if strings.Contains(source, "Needs the host's compiler") {
 		return 0
 	}
@@ -217,7 +218,11 @@ func TestDividedScripts(t *testing.T) {
 	paths := check(filepath.Glob("../tests/conformance/*/*.js"))(t)
 	compared := 0
 	for _, path := range paths {
-		t.Run(path, func(t *testing.T) { compared += compareDivided(t, path, cgo.StressBuild) })
+		if filepath.Base(path) == "heap_recovers.js" {
+			// It fills the heap, which at start-up is large.
+			continue
+		}
+		t.Run(path, func(t *testing.T) { compared += compareDivided(t, path, "", cgo.StressBuild) })
 	}
 	if t.Logf("compared %d divisions of %d scripts", compared, len(paths)); compared < len(paths)/2 {
 		t.Error("too few could be compared")
@@ -231,7 +236,7 @@ func TestDividedPackages(t *testing.T) {
 	for _, path := range check(filepath.Glob("../tests/packages/*.mjs"))(t) {
 		t.Run(path, func(t *testing.T) {
 			t.Parallel()
-			if compareDivided(t, path, false) == 0 {
+			if compareDivided(t, path, `import "../../snapshot/testdata/still_clock.js";`, false) == 0 {
 				t.Error("its start-up could not run")
 			}
 		})

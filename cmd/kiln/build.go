@@ -14,11 +14,15 @@ func buildCommand() *cobra.Command {
 		output string
 	)
 	command := &cobra.Command{
-		Use:     "build FILE",
+		Use:     "build [FILE]",
 		Short:   "Compile a program to an image",
 		Example: "  kiln build app.ts -o app.kbc",
-		Args:    oneFile,
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, arguments []string) error {
+			arguments, err := useProject(command, arguments)
+			if err != nil {
+				return err
+			}
 			recipe, err := making.recipe(command, command.ErrOrStderr())
 			if err != nil {
 				return err

@@ -26,15 +26,9 @@ func runCommand() *cobra.Command {
 		data      string
 	)
 	command := &cobra.Command{
-		Use:     "run FILE...",
+		Use:     "run [FILE...]",
 		Short:   "Run JavaScript, TypeScript or an image",
 		Example: "  kiln run app.ts\n  kiln run --heap 48k --target rv32 --stats app.kbc\n  kiln run --priority ui:4 ui.ts logger.ts",
-		Args: func(_ *cobra.Command, arguments []string) error {
-			if len(arguments) == 0 {
-				return errors.New("run takes one file or more, and was given 0")
-			}
-			return nil
-		},
 		PreRunE: func(*cobra.Command, []string) error {
 			if target != run.Host && target != run.RV32 {
 				return fmt.Errorf("--target is %s or %s, not %q", run.Host, run.RV32, target)
@@ -42,6 +36,10 @@ func runCommand() *cobra.Command {
 			return vendorc.CheckHeapSize(int(heap))
 		},
 		RunE: func(command *cobra.Command, arguments []string) error {
+			arguments, err := useProject(command, arguments)
+			if err != nil {
+				return err
+			}
 			configs, err := settings.configure(arguments, int(heap))
 			if err != nil {
 				return usageError{err}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/kiln/kiln/compiler"
+	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/snapshot"
 )
@@ -24,6 +25,8 @@ type Recipe struct {
 	compiler.Options
 	// Snapshot, if not nil, runs the top level now, and leaves the device only main.
 	Snapshot *snapshot.Options
+	// Loaded, if not nil, is shown the source once it has been read.
+	Loaded func(*frontend.Unit)
 }
 
 // Load is [Recipe.Load] without a snapshot.
@@ -60,10 +63,18 @@ func (r Recipe) checkImage(data []byte) error {
 }
 
 func (r Recipe) compile(ctx context.Context, path string, source []byte) (*image.Image, error) {
-	if r.Snapshot == nil {
-		return compiler.CompileSource(path, source, r.Options)
+	unit, err := frontend.LoadSource(path, source, frontend.Options{Script: r.Script || r.Eval})
+	if err != nil {
+		return nil, err
 	}
-	result, err := snapshot.Compile(ctx, path, source, r.Options, *r.Snapshot)
+	if r.Loaded != nil {
+		r.Loaded(unit)
+	}
+	compiled, err := compiler.CompileUnit(unit, r.Options)
+	if err != nil || r.Snapshot == nil {
+		return compiled, err
+	}
+	result, err := snapshot.Take(ctx, unit, compiled, *r.Snapshot)
 	if err != nil {
 		return nil, err
 	}

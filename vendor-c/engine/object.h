@@ -170,6 +170,11 @@ KN_INLINE JSValue kn_view_length(const JSContext *ctx, JSValue view) {
     return kn_is_indirect_view(ctx, view) ? kn_frozen_view_length(ctx, view)
                                           : KN_CELL(KnTypedArray, view)->length;
 }
+/* For a view in which an index has been found below `length`, so that it is not indirect. */
+KN_INLINE uint8_t *kn_direct_bytes(const JSContext *ctx, JSValue view) {
+    const KnTypedArray *typed = KN_CELL(KnTypedArray, view);
+    return kn_bytes(ctx, typed->data) + (typed->offset >> 1);
+}
 /* They may be written only after kn_open_view. */
 KN_INLINE uint8_t *kn_typed_bytes(const JSContext *ctx, JSValue view) {
     return kn_bytes(ctx, kn_view_data(ctx, view)) + (KN_CELL(KnTypedArray, view)->offset >> 1);

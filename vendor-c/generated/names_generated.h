@@ -158,6 +158,7 @@ enum {
     KN_ROM_setValues,
     KN_ROM_stackOverflowError,
     KN_ROM_startAsync,
+    KN_ROM_startSnapshot,
     KN_ROM_stringContainsObject,
     KN_ROM_stringIterator,
     KN_ROM_stringMatchBy,
@@ -181,7 +182,7 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0xeea6b5f0u
+#define KN_ENGINE_FINGERPRINT 0xcf9eaae9u
 /* The static_count of the standard ROM. */
 #define KN_LIBRARY_STATICS 7
 

@@ -191,7 +191,7 @@
                 FINISH_STORE(4, kn_frozen_get_element(ctx, object, key));
             goto read_keyed;
         }
-        const uint8_t *bytes = kn_typed_bytes(ctx, object);
+        const uint8_t *bytes = kn_direct_bytes(ctx, object);
         if (KN_LIKELY(class_id == JS_CLASS_UINT8_ARRAY))
             GIVE(4, kn_int(TYPED_AT(const uint8_t, 0)));
         if (class_id == JS_CLASS_UINT16_ARRAY)
@@ -245,7 +245,7 @@
             goto set_keyed;
         uint32_t class_id = KN_CELL(KnShape, cell->shape)->class_id;
         if (KN_LIKELY(kn_is_typed_class((int)class_id) && key < cell->length)) {
-            uint8_t *bytes = kn_typed_bytes(ctx, object);
+            uint8_t *bytes = kn_direct_bytes(ctx, object);
             if (KN_LIKELY(JS_IsInt(value) && class_id - JS_CLASS_INT8_ARRAY <=
                                                  JS_CLASS_UINT32_ARRAY - JS_CLASS_INT8_ARRAY)) {
                 if (class_id <= JS_CLASS_UINT8_ARRAY)

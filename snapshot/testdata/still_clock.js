@@ -1,0 +1,2 @@
+// lodash reads the clock as it loads.
+Date.now = () => 0;
