@@ -24,6 +24,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"unsafe"
 )
 
@@ -60,4 +61,13 @@ func (c *Context) UseCompiled(library string) error {
 		return errors.New("the compiled code is for another image, or that image was not the first to be loaded")
 	}
 	return nil
+}
+
+// ReadCounters copies an array of uint64_t from a shared library.
+func ReadCounters(library, name string, count int) ([]uint64, error) {
+	array, err := findSymbol(library, name)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Clone(unsafe.Slice((*uint64)(array), count)), nil
 }

@@ -8,6 +8,8 @@
 #include "../vendor-c/engine/call.c"
 #include "../vendor-c/engine/classes.c"
 #include "../vendor-c/engine/collector.c"
+#include "../vendor-c/engine/compiled_access.c"
+#include "../vendor-c/engine/compiled_call.c"
 #include "../vendor-c/engine/concat.c"
 #include "../vendor-c/engine/context.c"
 #include "../vendor-c/engine/convert.c"

@@ -9,9 +9,11 @@ import (
 	"io"
 	"io/fs"
 	"runtime/debug"
+	"slices"
 
 	"github.com/grafana/sobek/file"
 
+	"github.com/kiln/kiln/compiler/aot"
 	"github.com/kiln/kiln/compiler/bytecode"
 	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/compiler/image"
@@ -56,23 +58,55 @@ func CompileSource(name string, source []byte, options Options) (*image.Image, e
 
 // CompileUnit compiles what the front end has loaded.
 func CompileUnit(unit *frontend.Unit, options Options) (img *image.Image, err error) {
-	// A program that embeds the engine compiles whatever reaches eval, and must outlive a bug here.
-	defer func() {
-		if reason := recover(); reason != nil {
-			img, err = nil, fmt.Errorf("internal error in the compiler: %v\n%s", reason, debug.Stack())
-		}
-	}()
-	var program *ssa.Program
-	if unit.Script {
-		program, err = lower.Script(unit, options.Eval)
-	} else {
-		program, err = lower.Module(unit)
-	}
+	defer recoverBug(&err)
+	program, err := lowerUnit(unit, options)
 	if err != nil {
 		return nil, err
 	}
-	img, _, err = generate(unit, program, options)
+	img, _, err = generate(unit, program, options.passes())
 	return img, err
+}
+
+// MachineOptions say what becomes machine code.
+type MachineOptions struct {
+	// Everything includes the code that runs only once, which is otherwise left as bytecode.
+	Everything bool
+	// Checking has the code count the guards that fail.
+	Checking bool
+}
+
+// CompileAhead compiles to an image and to C. The image also runs without the C.
+func CompileAhead(unit *frontend.Unit, options Options, machine MachineOptions) (compiled *aot.Program, err error) {
+	defer recoverBug(&err)
+	program, err := lowerUnit(unit, options)
+	if err != nil {
+		return nil, err
+	}
+	steps := options.passes()
+	steps.MachineCode, steps.Everything = true, machine.Everything
+	img, listings, err := generate(unit, program, steps)
+	if err != nil {
+		return nil, err
+	}
+	return aot.Translate(program, img, listings, machine.Checking)
+}
+
+// recoverBug lets a program that embeds the engine, and compiles whatever reaches eval, outlive a bug here.
+func recoverBug(err *error) {
+	if reason := recover(); reason != nil {
+		*err = fmt.Errorf("internal error in the compiler: %v\n%s", reason, debug.Stack())
+	}
+}
+
+func lowerUnit(unit *frontend.Unit, options Options) (*ssa.Program, error) {
+	if unit.Script {
+		return lower.Script(unit, options.Eval)
+	}
+	return lower.Module(unit)
+}
+
+func (o Options) passes() passes.Options {
+	return passes.Options{NoOptimize: o.NoOptimize, Verify: o.Verify, Dump: o.Dump, DumpAfter: o.DumpAfter}
 }
 
 // Library is the part of the standard library that is written in TypeScript.
@@ -94,27 +128,24 @@ func CompileLibrary(library fs.FS, constants map[string]int32) (*Library, error)
 	if err != nil {
 		return nil, err
 	}
-	img, indexes, err := generate(unit, program, Options{Verify: true})
+	img, listings, err := generate(unit, program, passes.Options{Verify: true})
 	if err != nil {
 		return nil, err
 	}
 	exports := make(map[string]int)
 	for name, f := range program.Exports {
-		exports[name] = indexes[f]
+		exports[name] = slices.IndexFunc(listings, func(l bytecode.Listing) bool { return l.Source == f })
 	}
 	return &Library{img, exports}, nil
 }
 
-func generate(unit *frontend.Unit, program *ssa.Program, options Options) (*image.Image, map[*ssa.Func]int, error) {
-	err := passes.Run(program, passes.Options{
-		NoOptimize: options.NoOptimize, Verify: options.Verify, Dump: options.Dump, DumpAfter: options.DumpAfter,
-	})
-	if err != nil {
+func generate(unit *frontend.Unit, program *ssa.Program, options passes.Options) (*image.Image, []bytecode.Listing, error) {
+	if err := passes.Run(program, options); err != nil {
 		return nil, nil, err
 	}
-	img, indexes, err := bytecode.Generate(program)
+	img, listings, err := bytecode.Generate(program)
 	if limit, ok := errors.AsType[*bytecode.LimitError](err); ok {
 		err = unit.Errorf(file.Idx(limit.Offset), "%s", limit)
 	}
-	return img, indexes, err
+	return img, listings, err
 }

@@ -2,7 +2,8 @@
 # CMake includes this file and sources.go parses it, so it holds only plain lists.
 
 # The paths that every program runs, and inner loops that -Os makes slower.
-set(KILN_HOT_UNITS engine/interpreter engine/cache engine/float engine/text)
+set(KILN_HOT_UNITS engine/interpreter engine/cache engine/float engine/text
+    engine/compiled_access engine/compiled_call)
 set(KILN_HOT_FLAGS -O2)
 
 # Short functions that programs call often. -Os keeps two optimisations that make this code larger.

@@ -125,10 +125,18 @@ func (l *linker) assemble(f *function, order []*block) error {
 	if !l.program.Library {
 		out.file, _, _ = l.locate(source.Offset)
 	}
+	listing := Listing{Source: source}
+	if source.Compiled {
+		listing.Origins = make(map[int]Origin)
+	}
+	l.listings = append(l.listings, listing)
 	var handler *block
 	for i := range items[:len(items)-1] {
 		it, end := &items[i], items[i+1].pc
 		out.encode(f, it)
+		if source.Compiled {
+			listing.Origins[it.pc] = it.origin
+		}
 		if it.target != nil {
 			out.encodeOffset(it, items[it.target.start].pc-end)
 		}

@@ -4,6 +4,7 @@ package bytecode
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/kiln/kiln/compiler/image"
 	"github.com/kiln/kiln/compiler/isa"
@@ -23,8 +24,8 @@ func (e *LimitError) Error() string {
 }
 
 // Generate makes the image of a program whose variables have all been given homes. It also gives
-// the index of each function that can be reached.
-func Generate(program *ssa.Program) (*image.Image, map[*ssa.Func]int, error) {
+// a listing for each of the image's functions.
+func Generate(program *ssa.Program) (*image.Image, []Listing, error) {
 	link := newLinker(program)
 	for i := 0; i < len(link.queue); i++ {
 		f := selectInstructions(link.queue[i])
@@ -32,11 +33,15 @@ func Generate(program *ssa.Program) (*image.Image, map[*ssa.Func]int, error) {
 			f.source.Rebox()
 			f = selectInstructions(f.source)
 		}
-		if err := link.assemble(f, f.layOut(program.Library)); err != nil {
+		order := f.layOut(program.Library)
+		if f.source.Compiled && i <= math.MaxUint16 {
+			f.markEntries(i, order)
+		}
+		if err := link.assemble(f, order); err != nil {
 			return nil, nil, err
 		}
 	}
-	return link.finish(), link.functionIndex, nil
+	return link.finish(), link.listings, nil
 }
 
 // bank is a kind of register.
@@ -71,6 +76,7 @@ type instruction struct {
 	// pos has no offset if a stack trace cannot show the instruction.
 	pos     ssa.Pos
 	handler *block
+	origin  Origin
 }
 
 // phiCopy gives a phi its value at the end of a predecessor.

@@ -35,6 +35,7 @@ type linker struct {
 	queue         []*ssa.Func
 	functionIndex map[*ssa.Func]int
 	functions     []*assembly
+	listings      []Listing
 	sites         []site
 	siteIndex     map[site]int
 	statics       map[*ssa.Variable]int

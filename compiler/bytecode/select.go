@@ -71,7 +71,13 @@ func selectWith(source *ssa.Func, near map[constant]bool) *function {
 			if v.Effect() >= ssa.Throws {
 				s.pos = v.Pos
 			}
+			first := len(s.block.code)
 			s.value(v)
+			for i := range s.block.code[first:] {
+				in := &s.block.code[first+i]
+				gives := slices.ContainsFunc(in.operands, func(o operand) bool { return o.writes() && o.value == v.ID })
+				in.origin = Origin{v, gives && v.Op != ssa.NewSlot}
+			}
 		}
 	}
 	f.placeEntryValues()

@@ -22,6 +22,9 @@ var (
 	MakeArguments  = runtime("makeArguments")  // (array): an arguments object
 	SliceArguments = runtime("sliceArguments") // (array, start): the rest parameter beside it
 
+	// ApplyArguments is method.call(function, this, arguments), with an object made only if need be.
+	ApplyArguments = runtime("applyArguments") // (method, function, this, array)
+
 	// DefineClass takes a hole as the parent if there is no extends clause, and gives the prototype.
 	DefineClass     = runtime("defineClass")     // (constructor, parent)
 	DefineMethod    = runtime("defineMethod")    // (object, key, function, Method bits)

@@ -8,6 +8,17 @@ import (
 
 // expandCalls replaces each of the given calls by a copy of its function's blocks.
 func expandCalls(f *ssa.Func, calls map[*ssa.Value]*ssa.Func) {
+	splitBlocks(f, func(b *ssa.Block, v *ssa.Value) *ssa.Block {
+		if calls[v] == nil {
+			return nil
+		}
+		return expand(f, b, v, calls[v])
+	})
+}
+
+// splitBlocks rebuilds f value by value. replace gives nil to keep a value. Otherwise it has added
+// blocks in its place, and gives the last.
+func splitBlocks(f *ssa.Func, replace func(*ssa.Block, *ssa.Value) *ssa.Block) {
 	edges, original := f.EdgeIndexes(), f.Blocks
 	f.Blocks = nil
 	for i, b := range original {
@@ -15,8 +26,8 @@ func expandCalls(f *ssa.Func, calls map[*ssa.Value]*ssa.Func) {
 		b.Values, b.Succs = nil, nil
 		f.Blocks = append(f.Blocks, b)
 		for _, v := range values {
-			if callee := calls[v]; callee != nil {
-				b = expand(f, b, v, callee)
+			if next := replace(b, v); next != nil {
+				b = next
 			} else {
 				b.Values = append(b.Values, v)
 			}
@@ -45,7 +56,7 @@ func expand(f *ssa.Func, from *ssa.Block, call *ssa.Value, callee *ssa.Func) *ss
 			values[v.ID] = ssa.UndefinedValue
 		default:
 			clone := f.NewValue(v.Op, within(inlined, v.Pos), slices.Clone(v.Args)...).With(v.Aux).WithInt(v.Int)
-			clone.Type, clone.Final = v.Type, v.Final
+			clone.Type, clone.Final, clone.Rare = v.Type, v.Final, v.Rare
 			values[v.ID], blocks[b.Index].Values = clone, append(blocks[b.Index].Values, clone)
 		}
 	}

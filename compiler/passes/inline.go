@@ -8,17 +8,25 @@ import (
 	"github.com/kiln/kiln/compiler/ssa"
 )
 
-// Sizes are counts of values.
 const (
 	inlineRounds = 4
-	// A function is inlined only up to these sizes, the second if it has just one use.
-	inlineSize     = 32
-	inlineOnceSize = 64
-	// A program may grow by this fraction, and this many values more. The library may not grow.
-	inlineGrowth    = 0.25
-	inlineAllowance = 120
 	// siteCost stands for the record that keeps the call in stack traces.
 	siteCost = 1
+)
+
+// inlining has limits, as counts of values.
+type inlining struct {
+	// A function is inlined only up to these sizes, the second if it has just one use.
+	size, onceSize int
+	// A program may grow by this fraction, and this many values more. The library may not grow.
+	growth    float64
+	allowance int
+}
+
+var (
+	forBytecode = inlining{size: 32, onceSize: 64, growth: 0.25, allowance: 120}
+	// A call costs machine code far more of its speed.
+	forMachineCode = inlining{size: 48, onceSize: 64, growth: 0.5, allowance: 300}
 )
 
 // callSite is a call to a known function.
@@ -28,22 +36,23 @@ type callSite struct {
 	// frequency guesses how often it runs; growth is what inlining it adds.
 	frequency float64
 	growth    int
+	inLoop    bool
 }
 
 // inlineCalls puts the code of small functions in the place of calls, the best value first, until
 // the budget is spent.
-func inlineCalls(p *ssa.Program) {
+func (limits inlining) inlineCalls(p *ssa.Program) {
 	budget := 0
 	if !p.Library {
 		for _, f := range p.Funcs {
 			budget += sizeOf(f)
 		}
-		budget = int(float64(budget)*inlineGrowth) + inlineAllowance
+		budget = int(float64(budget)*limits.growth) + limits.allowance
 	}
 	for range inlineRounds {
 		// In one round a function is either copied or changed, so that the sizes stay true.
 		chosen, copied := make(map[*ssa.Func]map[*ssa.Value]*ssa.Func), make(map[*ssa.Func]bool)
-		for _, call := range inlineCandidates(p) {
+		for _, call := range limits.candidates(p) {
 			if call.growth > budget || copied[call.fn] || chosen[call.callee] != nil {
 				continue
 			}
@@ -72,10 +81,10 @@ func sizeOf(f *ssa.Func) (size int) {
 	return size
 }
 
-func inlineCandidates(p *ssa.Program) []callSite {
+func (limits inlining) candidates(p *ssa.Program) []callSite {
 	s := takeSurvey(p)
 	calls, uses := findCalls(p)
-	once, sizes := findRunOnce(p, s), inlinableSizes(p, s)
+	once, sizes := findRunOnce(p, s), inlinableSizes(p, s, limits.onceSize)
 	var candidates []callSite
 	for _, call := range calls {
 		size, ok := sizes[call.callee]
@@ -88,10 +97,10 @@ func inlineCandidates(p *ssa.Program) []callSite {
 		}
 		if uses[call.callee] == 1 {
 			call.growth = 0
-		} else if size > inlineSize {
+		} else if size > limits.size {
 			continue
 		}
-		if !once[call.block] || size <= 1 {
+		if !once[call.block] && (!call.fn.RunsOnce || call.inLoop) || size <= 1 {
 			candidates = append(candidates, call)
 		}
 	}
@@ -101,11 +110,11 @@ func inlineCandidates(p *ssa.Program) []callSite {
 }
 
 // inlinableSizes has the size of each function whose code can stand anywhere that it is known.
-func inlinableSizes(p *ssa.Program, s *survey) map[*ssa.Func]int {
+func inlinableSizes(p *ssa.Program, s *survey, most int) map[*ssa.Func]int {
 	sizes := make(map[*ssa.Func]int)
 	for _, f := range p.Funcs {
 		size := sizeOf(f)
-		movable := isPlain(f) && size <= inlineOnceSize
+		movable := isPlain(f) && size <= most
 		for _, v := range f.All {
 			switch variable := v.Variable(); {
 			case v.Op == ssa.Closure, v.Op == ssa.Callee, v.Op == ssa.Rest, v.Op == ssa.Arguments, v.Op == ssa.Resume:
@@ -133,13 +142,13 @@ func findCalls(p *ssa.Program) ([]callSite, map[*ssa.Func]int) {
 		uses[f] = escapeUses
 	}
 	for _, f := range p.Funcs {
-		frequencies := blockFrequencies(f)
+		frequencies, loops := blockFrequencies(f), f.Loops()
 		for b, v := range f.All {
 			for i, arg := range v.Args {
 				switch callee := knownFunc(f, arg); {
 				case callee == nil, v.Op.Assigns() && v.Variable().Func == callee && arg.Op == ssa.Closure:
 				case isCallee(v, i):
-					calls = append(calls, callSite{site: site{f, b, v}, callee: callee, frequency: frequencies[b.Index]})
+					calls = append(calls, callSite{site: site{f, b, v}, callee: callee, frequency: frequencies[b.Index], inLoop: loops[b.Index] != nil})
 					uses[callee]++
 				default:
 					uses[callee] += escapeUses

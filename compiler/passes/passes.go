@@ -13,6 +13,9 @@ import (
 type Options struct {
 	// NoOptimize runs only the passes that a back end needs.
 	NoOptimize bool
+	// MachineCode prepares the program for package aot too. With Everything, that includes the code that
+	// runs only once.
+	MachineCode, Everything bool
 	// Verify checks the program after every pass.
 	Verify bool
 	// Dump receives the program after each pass named DumpAfter, or after every one if that is "all".
@@ -21,50 +24,79 @@ type Options struct {
 }
 
 type pass struct {
-	name     string
-	run      func(*ssa.Program)
-	required bool
+	name string
+	run  func(*ssa.Program)
+	when when
+}
+
+// when says which builds run a pass.
+type when uint8
+
+const (
+	always when = iota
+	optimised
+	// onlyBytecode is for an optimised program that gets no machine code.
+	onlyBytecode
+	machineCode
+	// sparing is for machine code, unless that is to be for everything.
+	sparing
+	// speculating is for optimised machine code.
+	speculating
+)
+
+func (o Options) runs(w when) bool {
+	return [...]bool{
+		always: true, optimised: !o.NoOptimize, onlyBytecode: !o.NoOptimize && !o.MachineCode, machineCode: o.MachineCode,
+		sparing: o.MachineCode && !o.Everything, speculating: o.MachineCode && !o.NoOptimize,
+	}[w]
 }
 
 var table = []pass{
-	{"lower", func(*ssa.Program) {}, true},
+	{"lower", func(*ssa.Program) {}, always},
 	// Plain values first, so that the passes over variables see which closure or constant is stored.
-	{"promote", promoteVariables, false},
-	{"simplify", simplifyAll, false},
+	{"promote", promoteVariables, optimised},
+	{"simplify", simplifyAll, optimised},
 	// A static is in scope everywhere, which lets more functions count as known.
-	{"statics", chooseStatics, false},
-	{"bindings", propagateBindings, false},
+	{"statics", chooseStatics, optimised},
+	{"bindings", propagateBindings, optimised},
 	// Constants may be defined by other constants.
-	{"simplify", simplifyAll, false},
-	{"bindings", propagateBindings, false},
+	{"simplify", simplifyAll, optimised},
+	{"bindings", propagateBindings, optimised},
 	// Before inlining hides which function a constructor hands its instance to.
-	{"slots", guessInstanceSlots, false},
-	{"inline", inlineCalls, false},
-	{"literals", dissolveLiterals, false},
+	{"slots", guessInstanceSlots, optimised},
+	{"once", markRunOnce, sparing},
+	{"inline", forBytecode.inlineCalls, optimised},
+	{"literals", dissolveLiterals, optimised},
 	// After inlining, which removes calls and so captures.
-	{"functions", useFunctionConstants, false},
-	{"unused", removeUnusedVariables, false},
+	{"functions", useFunctionConstants, optimised},
+	// Once it is known which functions are constants.
+	{"methods", guardCalls, speculating},
+	{"inline", forMachineCode.inlineCalls, speculating},
+	{"literals", dissolveLiterals, speculating},
+	{"unused", removeUnusedVariables, optimised},
 	// Some variables are no longer captured.
-	{"promote", promoteVariables, false},
+	{"promote", promoteVariables, optimised},
 	// While variables still link stores to loads, and once all direct calls are known.
-	{"types", inferTypes, false},
-	{"simplify", simplifyAll, false},
-	{"arguments", each(useArgumentsArray), false},
+	{"types", inferTypes, optimised},
+	{"simplify", simplifyAll, optimised},
+	{"arguments", each(useArgumentsArray), optimised},
 	// A closure that is made later can copy more of what it captures.
-	{"delay", delayClosures, false},
-	{"closures", convertClosures, true},
-	{"promote", promoteVariables, true},
-	{"redundant", each(removeRedundancy), false},
-	{"simplify", simplifyAll, false},
-	{"switches", each(searchSwitches), false},
-	{"concat", joinAdditions, false},
-	{"unbox", each(unbox), false},
+	{"delay", delayClosures, optimised},
+	{"closures", convertClosures, always},
+	{"promote", promoteVariables, always},
+	{"redundant", each(removeRedundancy), optimised},
+	{"simplify", simplifyAll, optimised},
+	{"switches", each(searchSwitches), optimised},
+	{"concat", joinAdditions, optimised},
+	{"unbox", each(unbox), optimised},
 	// Unboxing converts a value at each of its uses.
-	{"redundant", each(removeRedundancy), false},
+	{"redundant", each(removeRedundancy), optimised},
 	// Last, as no other pass knows that a Hold is a constant.
-	{"hoist", hoistInvariants, false},
-	{"schedule", each(scheduleSteps), false},
-	{"deadcode", each(removeDeadCode), true},
+	{"hoist", hoistInvariants, onlyBytecode},
+	{"schedule", each(scheduleSteps), optimised},
+	{"deadcode", each(removeDeadCode), always},
+	{"guess", guessValues, machineCode},
+	{"choose", chooseCompiled, machineCode},
 }
 
 func each(run func(*ssa.Func)) func(*ssa.Program) {
@@ -79,7 +111,7 @@ func each(run func(*ssa.Func)) func(*ssa.Program) {
 func Run(program *ssa.Program, options Options) error {
 	dumped := options.DumpAfter == ""
 	for _, step := range table {
-		if options.NoOptimize && !step.required {
+		if !options.runs(step.when) {
 			continue
 		}
 		step.run(program)

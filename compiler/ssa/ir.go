@@ -49,6 +49,8 @@ type Func struct {
 	Blocks         []*Block
 	// Values bounds the IDs of the function's values.
 	Values int
+	// Compiled is true if it is to become machine code too. RunsOnce is only a hint for that.
+	Compiled, RunsOnce bool
 }
 
 // Variable is a binding, until a pass gives it a home in values, a closure or a static.
@@ -81,6 +83,9 @@ type Value struct {
 	Type Type
 	// Final marks a load of a variable that has its last value.
 	Final bool
+	// Rare marks what is not expected to run often, and stays bytecode in a compiled function.
+	Rare  bool
+	Guess Guess
 	Args  []*Value
 	// Aux and Int are described with each Op.
 	Aux any

@@ -44,41 +44,25 @@ double kn_remainder(double dividend, double divisor) {
     return kn_has_sign(dividend) ? -magnitude : magnitude;
 }
 
-/* Whether a magnitude with this fraction, in units of 2^-32, rounds to the next integer. */
-KN_INLINE bool rounds_away(int direction, bool negative, uint32_t fraction) {
-    if (direction == KN_ROUND_NEAREST)
-        return fraction >= 0x80000000u + negative;
-    return fraction && direction == (negative ? KN_ROUND_FLOOR : KN_ROUND_CEILING);
-}
-
 /* floor, ceil, round and trunc. */
 KN_NATIVE_MAGIC(js_math_round) {
     if (kn_require_number(ctx, argv))
         return JS_EXCEPTION;
     if (JS_IsInt(argv[0]))
         return argv[0];
-    const KnDouble *cell = KN_CELL(KnDouble, argv[0]);
-    uint32_t high = cell->high, low = cell->low;
-    bool negative = high >> 31;
-    int whole_bits = (int)(high >> 20 & 0x7ff) - 1022;
-    if (KN_UNLIKELY(whole_bits > 29)) {
-        if (whole_bits > 52)
-            return argv[0];
-        uint64_t bits = (uint64_t)high << 32 | low, one = (uint64_t)1 << (53 - whole_bits);
-        uint32_t fraction = low << (whole_bits - 21);
-        bits = (bits & -one) + (rounds_away(magic, negative, fraction) ? one : 0);
-        return kn_new_number(ctx, kn_double_from_bits(bits));
-    }
-    uint32_t whole = 0, fraction = high << 1 || low;
-    if (whole_bits >= 0) {
-        uint32_t top = 0x80000000u | high << 11 | low >> 21;
-        whole = top >> 1 >> (31 - whole_bits);
-        fraction = top << whole_bits | (low << 11 != 0);
-    }
-    whole += rounds_away(magic, negative, fraction);
-    if (!negative)
-        return kn_int((int32_t)whole);
-    return whole ? kn_int(-(int32_t)whole) : kn_new_number(ctx, -0.0);
+    double number = kn_double_value(ctx, argv[0]);
+    JSValue rounded;
+    if (KN_LIKELY(kn_round_to_int(number, magic, &rounded)))
+        return rounded;
+    int whole_bits = kn_whole_bits(number);
+    if (whole_bits <= KN_ROUNDED_INT_BITS)
+        return kn_new_number(ctx, -0.0);
+    if (whole_bits > 52)
+        return argv[0];
+    uint64_t bits = kn_double_bits(number), one = (uint64_t)1 << (53 - whole_bits);
+    uint32_t fraction = (uint32_t)bits << (whole_bits - 21);
+    bits = (bits & -one) + (kn_rounds_away(magic, bits >> 63, fraction) ? one : 0);
+    return kn_new_number(ctx, kn_double_from_bits(bits));
 }
 
 KN_NATIVE(js_math_abs) {

@@ -52,6 +52,41 @@ enum {
     KN_MATH_FIRST_ASYMMETRIC = KN_MATH_ACOS,
 };
 
+/* ---- Rounding ---- */
+
+/* Whether a magnitude with this fraction, in units of 2^-32, rounds to the next integer. */
+KN_INLINE bool kn_rounds_away(int direction, bool negative, uint32_t fraction) {
+    if (direction == KN_ROUND_NEAREST)
+        return fraction >= 0x80000000u + negative;
+    return fraction && direction == (negative ? KN_ROUND_FLOOR : KN_ROUND_CEILING);
+}
+
+/* How many bits a number has before its point. */
+KN_INLINE int kn_whole_bits(double number) {
+    return (int)(kn_double_bits(number) >> 52 & 0x7ff) - 1022;
+}
+
+#define KN_ROUNDED_INT_BITS 29
+
+/* Gives false for a number of more than KN_ROUNDED_INT_BITS, and where the result is -0. */
+KN_INLINE bool kn_round_to_int(double number, int direction, JSValue *result) {
+    uint32_t high = (uint32_t)(kn_double_bits(number) >> 32),
+             low = (uint32_t)kn_double_bits(number);
+    bool negative = high >> 31;
+    int whole_bits = kn_whole_bits(number);
+    if (KN_UNLIKELY(whole_bits > KN_ROUNDED_INT_BITS))
+        return false;
+    uint32_t whole = 0, fraction = high << 1 || low;
+    if (whole_bits >= 0) {
+        uint32_t top = 0x80000000u | high << 11 | low >> 21;
+        whole = top >> 1 >> (31 - whole_bits);
+        fraction = top << whole_bits | (low << 11 != 0);
+    }
+    whole += kn_rounds_away(direction, negative, fraction);
+    *result = kn_int(negative ? -(int32_t)whole : (int32_t)whole);
+    return whole != 0 || !negative;
+}
+
 /* ---- Transcendental functions (math_transcendental.c) ---- */
 
 double kn_math_function(int function, double argument);

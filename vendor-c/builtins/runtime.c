@@ -93,6 +93,15 @@ KN_NATIVE(js_apply_array) {
                                                : JS_EXCEPTION;
 }
 
+KN_NATIVE(js_apply_arguments) {
+    if (!require_dense_operand(ctx, argv[3]))
+        return JS_EXCEPTION;
+    if (kn_class_of(ctx, argv[0]) == JS_CLASS_C_FUNCTION &&
+        kn_native_def(ctx, argv[0])->func.generic == js_function_apply)
+        return apply_dense(ctx, argv[1], argv[2], argv[3]);
+    return kn_fall_back(ctx, KN_ROM(applyArgumentsObject));
+}
+
 KN_NATIVE(js_construct_array) {
     if (!kn_is_object(ctx, argv[2]))
         return kn_throw_about(ctx, JS_CLASS_TYPE_ERROR, "% is not a constructor", argv[2]);

@@ -130,6 +130,8 @@ JSValue kn_new_receiver(JSContext *ctx, JSValue constructor, JSValue new_target)
 
 /* The same from the cache alone, with no collection; 0 if that cannot be done. */
 JSValue kn_take_receiver(JSContext *ctx, JSValue new_target, uint32_t slots);
+/* The shape that it would give an instance of this prototype, or 0. */
+JSValue kn_cached_instance_shape(const JSContext *ctx, JSValue prototype, uint32_t slots);
 
 /* ---- coroutine.c ---- */
 

@@ -23,7 +23,7 @@ typedef union {
         KnMachineCode *run;
         /* The frame's size for a call and for `new`; KN_SLOW_ENTRY where call.c must make it. */
         uint32_t call_bytes, construct_bytes;
-        uint8_t flags, parameters, instance_slots;
+        uint8_t flags, parameters;
     };
     char size[sizeof(KnCode)];
 } KnCompiledFunction;

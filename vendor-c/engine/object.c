@@ -3,22 +3,12 @@
 #include "frame.h"
 #include "shape.h"
 
-KN_INLINE JSValue take_object(JSContext *ctx, JSValue shape, uint32_t words) {
-    JSValue object = kn_take(ctx, sizeof(KnObject) + words * sizeof(JSValue));
-    KnObject *cell = kn_heap_pointer(ctx, object - 1);
-    cell->shape = shape;
-    do
-        cell->slots[--words] = JS_UNDEFINED;
-    while (words > 0);
-    return object;
-}
-
 static JSValue new_shaped(JSContext *ctx, JSValue shape) {
     const KnShape *layout = KN_CELL(KnShape, shape);
     uint32_t words = layout->inline_slots + kn_class_fields[layout->class_id];
     if (!KN_RESERVE(sizeof(KnObject) + words * sizeof(JSValue), &shape))
         return JS_EXCEPTION;
-    return take_object(ctx, shape, words);
+    return kn_take_object(ctx, shape, words);
 }
 
 static KN_NOINLINE JSValue cache_instance_shape(JSContext *ctx, JSValue prototype, uint32_t slots) {
@@ -88,6 +78,13 @@ JSValue kn_new_receiver(JSContext *ctx, JSValue constructor, JSValue new_target)
     return new_plain_object(ctx, prototype, slots);
 }
 
+JSValue kn_cached_instance_shape(const JSContext *ctx, JSValue prototype, uint32_t slots) {
+    const KnCacheEntry *entry =
+        kn_cache_find(ctx, KN_INSTANCE_CACHE_SHAPE(instance_slots(ctx, prototype, slots)),
+                      prototype, KN_CACHE_READ);
+    return entry ? entry->extra : 0;
+}
+
 JSValue kn_take_receiver(JSContext *ctx, JSValue new_target, uint32_t slots) {
     const KnCacheEntry *entry =
         kn_cache_find(ctx, kn_header(ctx, new_target), KN_ATOM(prototype), KN_CACHE_READ);
@@ -100,7 +97,7 @@ JSValue kn_take_receiver(JSContext *ctx, JSValue new_target, uint32_t slots) {
     entry = kn_cache_find(ctx, KN_INSTANCE_CACHE_SHAPE(slots), prototype, KN_CACHE_READ);
     if (KN_UNLIKELY(!entry || !kn_has_room(ctx, sizeof(KnObject) + slots * sizeof(JSValue))))
         return 0;
-    return take_object(ctx, entry->extra, slots);
+    return kn_take_object(ctx, entry->extra, slots);
 }
 
 bool kn_is_constructor(const JSContext *ctx, JSValue value) {

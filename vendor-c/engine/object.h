@@ -10,6 +10,16 @@
 
 /* ---- Creation ---- */
 
+/* kn_take for an object of `words` undefined slots and fields. */
+KN_INLINE JSValue kn_take_object(JSContext *ctx, JSValue shape, uint32_t words) {
+    JSValue object = kn_take(ctx, sizeof(KnObject) + words * sizeof(JSValue));
+    KnObject *cell = kn_heap_pointer(ctx, object - 1);
+    cell->shape = shape;
+    do
+        cell->slots[--words] = JS_UNDEFINED;
+    while (words > 0);
+    return object;
+}
 /* A plain object with room for `slots` properties in line. More go to a second cell. */
 JSValue kn_new_object(JSContext *ctx, uint32_t slots);
 /* A plain object with the given keys, distinct and at most 32, and values. `values` are kept by the

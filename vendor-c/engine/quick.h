@@ -147,6 +147,33 @@ KN_INLINE bool kn_dec_int(JSValue operand, JSValue *result) {
     return operand != kn_int(KN_INT_MIN);
 }
 
+/* ---- Properties ---- */
+
+KN_INLINE void kn_write_own(const JSContext *ctx, JSValue object, uint32_t place, JSValue value,
+                            JSValue next_shape) {
+    KnObject *cell = KN_CELL(KnObject, object);
+    *(JSValue *)((char *)cell + place) = value;
+    if (next_shape != 0)
+        cell->shape = next_shape;
+}
+
+/* For a write entry whose place is above KN_PLACE_ACCESSOR. */
+KN_INLINE void kn_write_cached(const JSContext *ctx, const KnCacheEntry *entry, JSValue object,
+                               JSValue value) {
+    if (KN_LIKELY(entry->place > 0))
+        kn_write_own(ctx, object, (uint32_t)entry->place, value, entry->extra);
+    else
+        *kn_cached_slot(ctx, entry, kn_cell(ctx, object)) = value;
+}
+
+/* The offset of the slot that a transition adds, or 0 if that is not in a plain object itself. A
+ * transition exists only from a shape that lacks the key. */
+KN_INLINE uint32_t kn_transition_place(const JSContext *ctx, const KnCacheEntry *entry) {
+    const KnShape *next = KN_CELL(KnShape, entry->extra);
+    return next->flags == 0 && next->class_id == JS_CLASS_OBJECT ? next->count * sizeof(JSValue)
+                                                                 : 0;
+}
+
 /* ---- Arrays ---- */
 
 KN_INLINE bool kn_is_ordinary_array(const JSContext *ctx, JSValue value) {
@@ -155,6 +182,33 @@ KN_INLINE bool kn_is_ordinary_array(const JSContext *ctx, JSValue value) {
 /* The index is tagged. */
 #define KN_ELEMENT(array, index)                                                                   \
     (*(JSValue *)((char *)kn_items(ctx, (array)->elements) + (index)*2))
+
+/* Reads at a tagged index of a dense array, unless a prototype may have that element. */
+KN_INLINE bool kn_read_dense(const JSContext *ctx, const KnArray *array, JSValue index,
+                             JSValue *value) {
+    if (KN_LIKELY(index < array->length && (*value = KN_ELEMENT(array, index)) != KN_HOLE))
+        return true;
+    *value = JS_UNDEFINED;
+    return (int32_t)index >= 0 && !ctx->indexed_prototypes;
+}
+
+/* A step of a loop over an array that has no hole there. */
+KN_INLINE bool kn_step_array(const JSContext *ctx, JSValue iterator, JSValue *cursor,
+                             JSValue *item) {
+    JSValue index = *cursor;
+    if (KN_UNLIKELY(!kn_is_ordinary_array(ctx, iterator) || !JS_IsInt(index)))
+        return false;
+    const KnArray *array = KN_CELL(KnArray, iterator);
+    if (index >= array->length) {
+        *cursor = kn_int(-1);
+        *item = KN_HOLE;
+        return true;
+    }
+    if (KN_UNLIKELY((*item = KN_ELEMENT(array, index)) == KN_HOLE))
+        return false;
+    *cursor = index + kn_int(1);
+    return true;
+}
 
 /* Stores at a tagged index of a dense array, unless that needs more room. */
 KN_INLINE bool kn_store_within(const JSContext *ctx, KnArray *array, JSValue index, JSValue value) {

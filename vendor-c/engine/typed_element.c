@@ -1,5 +1,5 @@
 /* Loads and stores the elements of typed arrays. */
-#include "native.h"
+#include "typed_element.h"
 
 uint32_t kn_typed_shift(int class_id) {
     static const uint8_t shifts[] = {0, 0, 0, 1, 1, 2, 2, 2, 3, 3, 3, 0};
@@ -7,33 +7,15 @@ uint32_t kn_typed_shift(int class_id) {
 }
 
 JSValue kn_typed_load(JSContext *ctx, int class_id, const void *element) {
-    switch (class_id) {
-    case JS_CLASS_INT8_ARRAY:
-        return kn_int(*(const int8_t *)element);
-    case JS_CLASS_INT16_ARRAY:
-        return kn_int((int16_t) * (const KnUnit *)element);
-    case JS_CLASS_UINT16_ARRAY:
-        return kn_int(*(const KnUnit *)element);
-    case JS_CLASS_INT32_ARRAY:
-        return kn_new_int32(ctx, (int32_t) * (const KnWord *)element);
-    case JS_CLASS_UINT32_ARRAY:
-        return JS_NewUint32(ctx, *(const KnWord *)element);
-    case JS_CLASS_FLOAT32_ARRAY: {
-        float number;
-        memcpy(&number, __builtin_assume_aligned(element, 4), sizeof number);
-        return kn_new_number(ctx, number);
-    }
-    case JS_CLASS_FLOAT64_ARRAY:
-        return kn_new_number(ctx, kn_load_double(element));
-    case JS_CLASS_BIGINT64_ARRAY:
-    case JS_CLASS_BIGUINT64_ARRAY: {
-        const KnWord *words = element;
-        return kn_bigint_from_bits(ctx, words[0] | (uint64_t)words[1] << 32,
-                                   class_id == JS_CLASS_BIGINT64_ARRAY);
-    }
-    default:
-        return kn_int(*(const uint8_t *)element);
-    }
+    if (class_id <= JS_CLASS_INT32_ARRAY)
+        return kn_new_int32(ctx, (int32_t)kn_load_integer(class_id, element));
+    if (class_id == JS_CLASS_UINT32_ARRAY)
+        return JS_NewUint32(ctx, kn_load_integer(class_id, element));
+    if (class_id <= JS_CLASS_FLOAT64_ARRAY)
+        return kn_new_number(ctx, kn_load_float(class_id, element));
+    const KnWord *words = element;
+    return kn_bigint_from_bits(ctx, words[0] | (uint64_t)words[1] << 32,
+                               class_id == JS_CLASS_BIGINT64_ARRAY);
 }
 
 JSValue kn_typed_convert(JSContext *ctx, int class_id, JSValue primitive) {
@@ -59,22 +41,13 @@ static uint8_t clamp_to_byte(const JSContext *ctx, JSValue number) {
 void kn_typed_store(const JSContext *ctx, int class_id, void *element, JSValue numeric) {
     if (class_id == JS_CLASS_UINT8C_ARRAY) {
         *(uint8_t *)element = clamp_to_byte(ctx, numeric);
-    } else if (class_id == JS_CLASS_FLOAT32_ARRAY) {
-        float number = (float)kn_number_value(ctx, numeric);
-        memcpy(__builtin_assume_aligned(element, 4), &number, sizeof number);
-    } else if (class_id == JS_CLASS_FLOAT64_ARRAY) {
-        kn_store_double(element, kn_number_value(ctx, numeric));
-    } else if (class_id >= JS_CLASS_BIGINT64_ARRAY) {
+    } else if (class_id <= JS_CLASS_UINT32_ARRAY) {
+        kn_store_integer(class_id, element, (uint32_t)kn_number_to_int32(ctx, numeric));
+    } else if (class_id <= JS_CLASS_FLOAT64_ARRAY) {
+        kn_store_float(class_id, element, kn_number_value(ctx, numeric));
+    } else {
         uint64_t bits = kn_bigint_bits(ctx, numeric);
         ((KnWord *)element)[0] = (uint32_t)bits;
         ((KnWord *)element)[1] = (uint32_t)(bits >> 32);
-    } else {
-        uint32_t bits = (uint32_t)kn_number_to_int32(ctx, numeric);
-        if (class_id <= JS_CLASS_UINT8_ARRAY)
-            *(uint8_t *)element = (uint8_t)bits;
-        else if (class_id <= JS_CLASS_UINT16_ARRAY)
-            *(KnUnit *)element = (uint16_t)bits;
-        else
-            *(KnWord *)element = bits;
     }
 }

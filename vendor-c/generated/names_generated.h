@@ -60,6 +60,7 @@ enum {
     KN_ROM_TypedArray,
     KN_ROM_TypedArrayPrototype,
     KN_ROM_appendIterated,
+    KN_ROM_applyArgumentsObject,
     KN_ROM_applyArrayLike,
     KN_ROM_arrayAt,
     KN_ROM_arrayConcat,
@@ -182,7 +183,7 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0xcf9eaae9u
+#define KN_ENGINE_FINGERPRINT 0xa16a79cfu
 /* The static_count of the standard ROM. */
 #define KN_LIBRARY_STATICS 7
 

@@ -62,6 +62,7 @@ declare function activeCalls(callee: Value): number;
 /** See kn_is_pristine. */
 declare function isPristine(romObject: Value): boolean;
 /** `args` is a dense array. */
+declare function makeArguments(args: Value[]): Value;
 declare function applyArray(callee: Value, receiver: Value, args: Value[]): Value;
 declare function constructArray(callee: Value, args: Value[], newTarget: Value): Value;
 /** Constructs a base constructor's instance that has already been made. */

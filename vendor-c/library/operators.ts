@@ -101,6 +101,10 @@ export function defineConverted(object: Value, key: Key, flags: number, value: V
 
 // ---- Calls ----
 
+export function applyArgumentsObject(method: Value, callee: Value, receiver: Value, args: Value[]): Value {
+  return $call(method, callee, receiver, makeArguments(args));
+}
+
 export function applyArrayLike(callee: Value, receiver: Value, args: Value): Value {
   return applyArray(requireCallable(callee), receiver, listFromArrayLike(args));
 }

@@ -203,6 +203,9 @@ static uint32_t run_timing_steps(void) {
     }
 }
 
+/* The C of --aot defines this. */
+__attribute__((weak)) JS_BOOL kiln_attach_compiled(JSContext *ctx);
+
 int main(void) {
     board_start();
     board_protect(REGION_JOB, (uintptr_t)&__job, __job.link_data);
@@ -220,6 +223,7 @@ int main(void) {
         .batch = true,
         .on_event = on_event,
         .on_error = report_failure,
+        .attach_compiled = kiln_attach_compiled,
     };
     Result result = {.flash_bytes = (uint32_t)(__data_source_end - __flash)};
     uint64_t start = instructions();

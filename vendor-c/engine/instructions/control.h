@@ -82,19 +82,9 @@ INSTRUCTION(ITER_OPEN) {
 }
 
 INSTRUCTION(ITER_NEXT) {
-    JSValue iterator = REG(1), *cursor = &REG(2), index = *cursor;
-    if (KN_LIKELY(kn_is_ordinary_array(ctx, iterator) && JS_IsInt(index))) {
-        const KnArray *array = KN_CELL(KnArray, iterator);
-        if (index >= array->length) {
-            *cursor = kn_int(-1);
-            GIVE(4, KN_HOLE);
-        }
-        JSValue item = KN_ELEMENT(array, index);
-        if (KN_LIKELY(item != KN_HOLE)) {
-            *cursor = index + kn_int(1);
-            GIVE(4, item);
-        }
-    }
+    JSValue iterator = REG(1), *cursor = &REG(2), item;
+    if (KN_LIKELY(kn_step_array(ctx, iterator, cursor, &item)))
+        GIVE(4, item);
     if (kn_class_of(ctx, iterator) == JS_CLASS_GENERATOR) {
         const JSValue *generator = &REG(1);
         FINISH(4, invoked, kn_generator_step(ctx, generator));
