@@ -54,9 +54,9 @@ KN_NATIVE(js_file_operation) {
     /* Listing allocates, which may move the path. */
     char path[sizeof FS_VALUE_PREFIX + KN_FILE_MAX_PATH] = FS_VALUE_PREFIX;
     size_t size;
-    uint8_t *bytes = JS_GetArrayBuffer(ctx, &size, argv[1]);
+    const uint8_t *bytes = JS_ReadArrayBuffer(ctx, &size, argv[1]);
     memcpy(path + (of_values && size > 1 ? sizeof FS_VALUE_PREFIX - 1 : 0), bytes, size);
-    if (argv[2] != JS_UNDEFINED && !(bytes = JS_GetArrayBuffer(ctx, &size, argv[2])))
+    if (argv[2] != JS_UNDEFINED && !(bytes = JS_ReadArrayBuffer(ctx, &size, argv[2])))
         return JS_EXCEPTION;
     kn_charge(ctx, 100 + (uint32_t)size / 8);
 
@@ -73,8 +73,9 @@ KN_NATIVE(js_file_operation) {
         result = files->stat(context, root, path, &info);
         return result < 0 ? kn_int(result) : file_size_value(info);
     case KN_FILE_READ:
-        return kn_int(files->read(context, root, path, (uint32_t)kn_int_value(argv[3]), bytes,
-                                  (uint32_t)size));
+        /* The library has just made the buffer, so it is not in flash. */
+        return kn_int(files->read(context, root, path, (uint32_t)kn_int_value(argv[3]),
+                                  (void *)bytes, (uint32_t)size));
     case KN_FILE_LIST:
         *this_val = kn_new_array(ctx, 0);
         result = files->list(context, root, path, collect_file,

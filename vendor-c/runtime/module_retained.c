@@ -56,7 +56,7 @@ KN_NATIVE(js_retained_bytes) {
                    ? JS_NewArrayBufferCopy(ctx, part->bytes, part->size)
                    : JS_UNDEFINED;
     size_t size;
-    const uint8_t *bytes = JS_GetArrayBuffer(ctx, &size, argv[0]);
+    const uint8_t *bytes = JS_ReadArrayBuffer(ctx, &size, argv[0]);
     if (!bytes)
         return JS_EXCEPTION;
     if (size > KILN_RETAINED_BYTES)
