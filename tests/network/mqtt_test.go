@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/internal/run"
 )
 
@@ -99,6 +101,17 @@ func FuzzMQTT(f *testing.F) {
 	} {
 		f.Add(stream, uint8(i*i))
 	}
+	// Go's fuzzer cannot see into bytecode, so it starts from streams of packets around the limits.
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		var stream []byte
+		for range random.IntN(40) {
+			qos := random.IntN(2)
+			topic, data := strings.Repeat("é/", 1+random.IntN(4)), strings.Repeat("d", random.IntN(140))
+			stream = append(stream, mqttPacket(byte(0x30|qos<<1|random.IntN(2)), mqttField(topic), "\x01\x02"[:2*qos], data)...)
+		}
+		f.Add(stream, uint8(random.IntN(80)))
+	}
 	config := app("main", `
 		const hex = (bytes) => bytes.reduce((text, byte) => text + byte.toString(16).padStart(2, "0"), "");
 		const client = mqtt.connect({
@@ -127,6 +140,24 @@ func FuzzMQTT(f *testing.F) {
 			t.Errorf("events (-want +got):\n%s", diff)
 		}
 	})
+}
+
+func TestAHandlerThatFailsEndsTheApp(t *testing.T) {
+	for _, handler := range []string{`() => { throw new Error("no"); }`, `async () => { await 0; throw new Error("no"); }`} {
+		replies := make(chan []byte, 1)
+		port := serveTCP(t, func(conn net.Conn) {
+			input := bufio.NewReader(conn)
+			_, _, _ = readPacket(input)
+			_, _ = conn.Write(slices.Concat(mqttPacket(0x20, "\x00\x00"), mqttPacket(0x32, mqttField("t"), "\x00\x01")))
+			rest, _ := io.ReadAll(input)
+			replies <- rest
+		})
+		config := app("main", `mqtt.connect({ host, port, onMessage: `+handler+` });`, env{"PORT": port})
+		_, err := run.Apps(withPatience(t), []apps.Config{config}, run.Options{})
+		if sent := <-replies; err == nil || !strings.HasPrefix(err.Error(), "Error: no") || len(sent) > 0 {
+			t.Errorf("%s: the app ended with %v, after sending %x", handler, err, sent)
+		}
+	}
 }
 
 // The client has 60,000 ids for its requests.

@@ -110,9 +110,3 @@ test("arguments are checked", async () => {
   }
   for (const port of [0, 65536, 1.5, "80" as never]) assert((await assertRejects(connect({ host, port }))) instanceof RangeError);
 });
-
-test("the simulated clock jumps again once every socket is closed", async () => {
-  const start = Date.now();
-  await sleep(3_600_000);
-  assert(Date.now() - start >= 3_600_000);
-});

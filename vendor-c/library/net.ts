@@ -28,8 +28,10 @@ export function bytesOfData(data: Value): Uint8Array {
   return typeof data === "string" ? toUtf8(data) : bytesOf(data);
 }
 
-function newEndpoint(brand: Value, socket: Socket): Value {
+function newEndpoint(brand: Value, socket: Socket, isOutgoing?: boolean): Value {
   const place = socketAddress(socket, brand === constructConnection);
+  // Only now is a free port or an accepted peer known.
+  if (!isOutgoing) socket.name = `${place[0]}:${place[1]}`;
   const endpoint: Endpoint = { socket, address: place[0], port: place[1], writing: undefined };
   return newBranded(brand, brand, endpoint);
 }
@@ -84,7 +86,7 @@ export async function netConnect(options: Value): Promise<Value> {
     if (signal !== undefined) $call(targetAddListener, signal, "abort", abort);
     await socketReady(socket);
     setSocketDeadline(socket, 0);
-    return newEndpoint(constructConnection, socket);
+    return newEndpoint(constructConnection, socket, true);
   } catch (error) {
     closeSocket(socket);
     throw error;
