@@ -30,7 +30,7 @@ func deployCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		program, err := remote.Build(p)
+		program, err := remote.Compile(command.Context(), p, command.ErrOrStderr())
 		if err != nil {
 			return err
 		}
@@ -58,6 +58,7 @@ func addAppFlags(command *cobra.Command) func(file string) (project.Project, err
 	)
 	command.Flags().StringVar(&name, "name", "", "the app's `NAME` (default: the project's, or FILE's)")
 	command.Flags().Var(&heap, "heap", "the app's RAM (default: the project's, or "+size.Bytes(remote.DefaultHeap).String()+")")
+	snapshot := command.Flags().Bool("snapshot", false, "run the top level now, and leave the device only the exported main")
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if command.Flags().Changed("heap") {
 			return vendorc.CheckHeapSize(int(heap))
@@ -70,6 +71,9 @@ func addAppFlags(command *cobra.Command) func(file string) (project.Project, err
 			return p, err
 		}
 		p.App.Name, p.App.Heap = cmp.Or(name, p.App.Name), cmp.Or(int(heap), p.App.Heap)
+		if command.Flags().Changed("snapshot") {
+			p.Snapshot = *snapshot
+		}
 		if err := link.CheckName(p.App.Name); err != nil {
 			return p, usageError{fmt.Errorf("%w; give it another with --name", err)}
 		}

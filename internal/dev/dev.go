@@ -58,7 +58,7 @@ func Run(ctx context.Context, device *remote.Device, p project.Project, settings
 	for saved, sent := true, false; ctx.Err() == nil; {
 		start := time.Now()
 		// After a mistake, the device goes on with the last program that compiled.
-		if (!saved || s.build()) && s.program.App.Image != nil {
+		if (!saved || s.build(ctx)) && s.program.App.Image != nil {
 			sent = s.reload(ctx, start)
 		}
 		wake := restarted
@@ -118,14 +118,17 @@ func (s *session) showLog(ctx context.Context, restarted, returned chan struct{}
 }
 
 // build compiles the project and watches its files. It reports whether there is a new program.
-func (s *session) build() bool {
+func (s *session) build(ctx context.Context) bool {
 	for attempt := 1; ; attempt++ {
 		start := time.Now()
 		p, err := s.settings()
 		var built remote.Program
 		if err == nil {
 			s.project = p
-			built, err = remote.Build(p)
+			built, err = remote.Compile(ctx, p, s.device.Stderr)
+		}
+		if ctx.Err() != nil {
+			return false
 		}
 		added, watchError := s.watch(built.Files, err)
 		if watchError != nil {
@@ -151,7 +154,7 @@ func (s *session) watch(files []string, buildError error) (added bool, err error
 	}
 	root = realPath(root)
 	if buildError == nil {
-		return s.watcher.follow(slices.Concat(files, []string{filepath.Join(root, project.FileName)}))
+		return s.watcher.follow(slices.Concat(files, []string{realPath(s.project.Entry), filepath.Join(root, project.FileName)}))
 	}
 	others := []string{filepath.Dir(realPath(s.project.Entry))}
 	if mistake, ok := errors.AsType[*frontend.Error](buildError); ok {

@@ -3,16 +3,18 @@ package remote
 
 import (
 	"cmp"
-	"path/filepath"
-	"strings"
+	"context"
+	"io"
 
 	"github.com/grafana/sobek/ast"
 
 	"github.com/kiln/kiln/apps"
-	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/frontend"
+	"github.com/kiln/kiln/internal/native"
 	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/project"
+	"github.com/kiln/kiln/internal/run"
+	"github.com/kiln/kiln/snapshot"
 )
 
 // DefaultHeap is the heap of an app on a device, if nothing states one.
@@ -21,31 +23,28 @@ const DefaultHeap = 48 << 10
 // Program is an app that is ready to be signed.
 type Program struct {
 	App apps.Config
-	// Imports are the ROM's modules without which it cannot start. They are not known for a .kbc file.
-	Imports []string
-	// Files are the absolute paths of its sources.
-	Files []string
+	// Imports are the ROM's modules without which it cannot start. Files are the absolute paths of its
+	// sources. Neither is known for a .kbc file.
+	Imports, Files []string
 }
 
-// Build compiles a project's entry.
-func Build(p project.Project) (built Program, err error) {
+// Build is Compile for a caller that cannot be cancelled, and has no use for what start-up prints.
+func Build(p project.Project) (Program, error) { return Compile(context.Background(), p, nil) }
+
+// Compile makes the image of a project's entry. If the project wants a snapshot, its start-up prints to log.
+func Compile(ctx context.Context, p project.Project, log io.Writer) (built Program, err error) {
 	built.App = p.App
 	built.App.Heap = cmp.Or(p.App.Heap, DefaultHeap)
-	if strings.EqualFold(filepath.Ext(p.Entry), ".kbc") {
-		path, _ := filepath.Abs(p.Entry) // Load fails too without a working directory.
-		built.Files = []string{path}
-		built.App.Image, err = program.Load(p.Entry, compiler.Options{})
-		return built, err
+	recipe := program.Recipe{Loaded: func(unit *frontend.Unit) { built.Imports, built.Files = importsOf(unit), unit.Files }}
+	if p.Snapshot {
+		recipe.Snapshot = &snapshot.Options{Stdout: log, Stderr: log}
+		if p.Native != "" {
+			if recipe.Snapshot.Native, err = native.Build(ctx, p.Native, run.Host); err != nil {
+				return built, err
+			}
+		}
 	}
-	unit, err := frontend.LoadFile(p.Entry, frontend.Options{})
-	if err != nil {
-		return built, err
-	}
-	built.Imports, built.Files = importsOf(unit), unit.Files
-	compiled, err := compiler.CompileUnit(unit, compiler.Options{})
-	if err == nil {
-		built.App.Image, err = compiled.Encode()
-	}
+	built.App.Image, err = recipe.Load(ctx, p.Entry)
 	return built, err
 }
 

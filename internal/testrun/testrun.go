@@ -157,7 +157,7 @@ func (r *report) runHere(ctx context.Context, p project.Project, options Options
 func (r *report) runOnDevice(ctx context.Context, p project.Project, device *remote.Device) error {
 	// No installed app has the name, so none shares its data with a test.
 	p.App.Name = fmt.Sprintf("test-%08x", rand.Uint32())
-	built, err := remote.Build(p)
+	built, err := remote.Compile(ctx, p, nil)
 	if err != nil {
 		return err
 	}

@@ -89,6 +89,19 @@ func TestAppsThatLeaveDuringTheirTrial(t *testing.T) {
 	d.run(0, "deploy app.ts", "confirmed")
 }
 
+func TestSnapshot(t *testing.T) {
+	d := newDesk(t)
+	d.simulate("")
+	d.write("app.ts", `const squares = Array.from({ length: 20000 }, (_, i) => i * i);
+console.log("built");
+export function main() { console.log("on the device", squares[Number(import.meta.env.INDEX ?? 19999)]); }`)
+	d.run(1, "deploy --heap 16k app.ts", "out of memory")
+	d.run(0, "deploy --heap 16k --snapshot app.ts", "^built$", "Deploying", "^on the device 399960001$", "confirmed")
+	d.write("kiln.json", `{"entry": "app.ts", "heap": "16k", "snapshot": true}`)
+	d.run(0, "env set INDEX=12")
+	d.start("dev").expect("^on the device 144$")
+}
+
 func TestRefusals(t *testing.T) {
 	d := newDesk(t)
 	d.simulate("")
