@@ -227,6 +227,18 @@ func TestLinkDataIsKeptAndRebuilt(t *testing.T) {
 	})
 }
 
+func TestANewPackageIsVerifiedInAnOldSlot(t *testing.T) {
+	s := openTestStore(t, newTestFlash(t, smallFlashSize), smallLayout)
+	installProgram(t, s)
+	mustSucceed(t, runInstalled(t, s))
+	damaged := s.Package(s.Apps()[0].Active)
+	damaged[len(damaged)-1] ^= 1
+	mustSucceed(t, errors.Join(s.Remove("a"), s.Install("a", damaged, 0x6000)))
+	if err := runInstalled(t, s); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // damage changes bytes of a region: each three bytes of the plan are a place and a mask.
 func damage(flash *Flash, region FlashRegion, plan []byte) {
 	for ; len(plan) >= 3; plan = plan[3:] {

@@ -95,6 +95,15 @@ static bool slot_erase_ahead(const KilnFlash *flash, uint32_t offset, uint32_t s
     return start == end || flash->erase(flash->context, start, end - start);
 }
 
+/* Link data vouches that an image was verified, and knows it only by its stated checksum. So what
+ * an earlier package left here must not outlast it. */
+static bool slot_drop_link(const KilnFlash *flash, const KilnAppSlot *slot) {
+    uint32_t start = kn_flash_round_up(slot->package_size, KILN_FLASH_SECTOR);
+    return start == slot->size ||
+           flash->is_erased(flash->context, slot->offset + start, KILN_FLASH_UNIT) ||
+           flash->erase(flash->context, slot->offset + start, KILN_FLASH_SECTOR);
+}
+
 KilnStoreResult kiln_store_append(KilnStore *store, KilnStage *stage, const void *bytes,
                                   uint32_t size) {
     const KilnStage *reserved = store->stages;
@@ -115,7 +124,8 @@ KilnStoreResult kiln_store_append(KilnStore *store, KilnStage *stage, const void
         uint32_t offset = stage->slot.offset + stage->received - carried;
         const KnSpan parts[] = {{stage->carry, carried}, {bytes, size - kept}};
         if (!slot_erase_ahead(flash, offset, carried + size - kept) ||
-            !kn_flash_write_parts(flash, offset, parts, 2)) {
+            !kn_flash_write_parts(flash, offset, parts, 2) ||
+            (end == stage->slot.package_size && !slot_drop_link(flash, &stage->slot))) {
             /* Trying again would write a unit twice. */
             kiln_store_release(store, stage);
             return KILN_STORE_FLASH_FAILED;
