@@ -19,7 +19,10 @@ func writeTable(output io.Writer, rows [][]string) error {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t")) // A Builder never fails.
+		for i, cell := range row {
+			row[i] = cmp.Or(cell, "-")
+		}
+		_, _ = fmt.Fprintln(table, strings.Join(row, "\t")) // A Builder never fails.
 	}
 	_ = table.Flush()
 	_, err := io.WriteString(output, text.String())
@@ -38,7 +41,7 @@ func ListDevices(ctx context.Context, ports []link.Port, output io.Writer) error
 	var probes sync.WaitGroup
 	for i, port := range ports {
 		probes.Go(func() {
-			id, chip := "-", "-"
+			var id, chip string
 			client, err := link.Open(ctx, port, link.Options{Patience: 2 * time.Second})
 			state := "ready"
 			switch {
