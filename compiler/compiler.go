@@ -75,8 +75,15 @@ type MachineOptions struct {
 	Checking bool
 }
 
+// Compiled is an image and its machine code.
+type Compiled struct {
+	*aot.Program
+	// CacheBytes is the RAM of the inline caches.
+	CacheBytes int
+}
+
 // CompileAhead compiles to an image and to C. The image also runs without the C.
-func CompileAhead(unit *frontend.Unit, options Options, machine MachineOptions) (compiled *aot.Program, err error) {
+func CompileAhead(unit *frontend.Unit, options Options, machine MachineOptions) (compiled *Compiled, err error) {
 	defer recoverBug(&err)
 	program, err := lowerUnit(unit, options)
 	if err != nil {
@@ -88,7 +95,12 @@ func CompileAhead(unit *frontend.Unit, options Options, machine MachineOptions) 
 	if err != nil {
 		return nil, err
 	}
-	return aot.Translate(program, img, listings, machine.Checking)
+	statics := img.Statics
+	translated, err := aot.Translate(program, img, listings, machine.Checking)
+	if err != nil {
+		return nil, err
+	}
+	return &Compiled{Program: translated, CacheBytes: 4 * (img.Statics - statics)}, nil
 }
 
 // recoverBug lets a program that embeds the engine, and compiles whatever reaches eval, outlive a bug here.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/run"
 	"github.com/kiln/kiln/internal/size"
 	vendorc "github.com/kiln/kiln/vendor-c"
@@ -33,6 +34,9 @@ func runCommand() *cobra.Command {
 			if target != run.Host && target != run.RV32 {
 				return fmt.Errorf("--target is %s or %s, not %q", run.Host, run.RV32, target)
 			}
+			if making.machine.Checking && target != run.Host {
+				return errors.New("--check-guards works only on the host")
+			}
 			return vendorc.CheckHeapSize(int(heap))
 		},
 		RunE: func(command *cobra.Command, arguments []string) error {
@@ -48,13 +52,18 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			var code []*machinecode.Code
 			for i, file := range arguments {
 				// A name of dots would be another folder.
 				if name := configs[i].Name; strings.Trim(name, ".") != "" {
 					configs[i].DataFolder = filepath.Join(data, name)
 				}
-				if configs[i].Image, err = recipe.Load(command.Context(), file); err != nil {
+				made, err := recipe.Make(command.Context(), file)
+				if err != nil {
 					return err
+				}
+				if configs[i].Image = made.Image; made.Code != nil {
+					code = append(code, made.Code)
 				}
 			}
 			engine, err := buildNative(command, making.native, target)
@@ -62,7 +71,7 @@ func runCommand() *cobra.Command {
 				return err
 			}
 			stats, err := run.Apps(command.Context(), configs, run.Options{
-				Target: target, Native: engine, SimulatedClock: simulated,
+				Target: target, Native: engine, Code: code, SimulatedClock: simulated,
 				Stdin: command.InOrStdin(), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
 			})
 			if _, threw := errors.AsType[*run.Uncaught](err); showStats && (err == nil || threw) {
@@ -75,6 +84,7 @@ func runCommand() *cobra.Command {
 	addHeapFlag(command, &heap)
 	command.Flags().StringVar(&target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
+	command.Flags().BoolVar(&making.machine.Checking, "check-guards", false, "with --aot, list the guesses that proved wrong, on stderr")
 	command.Flags().BoolVar(&simulated, "simulated-clock", false, "skip the time in which every app is idle")
 	command.Flags().StringVar(&data, "data", filepath.Join(".kiln", "data"), "the folder that holds each app's folder for kiln:fs")
 	settings.addTo(command)

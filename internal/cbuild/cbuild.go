@@ -44,9 +44,6 @@ type Program struct {
 	Flags []string
 	// LinkFlags follow the objects. If there are none the units are only compiled.
 	LinkFlags []string
-	// Base, if set, is built first, and lends the objects of the units that both programs have. The
-	// two must have the same Flags, and the same sources for those units.
-	Base *Program
 	// Generate, if set, writes more sources into the folder that has the Trees. It is called only to
 	// build, so what it writes must follow from them.
 	Generate func(folder string) error
@@ -147,7 +144,7 @@ func (p Program) readSources() (map[string][]byte, error) {
 func (p Program) key(files map[string][]byte) (string, error) {
 	compiler, err := exec.LookPath(p.Compiler)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("this needs a C compiler, and %s is not on the PATH; on Debian or Ubuntu: apt install gcc", p.Compiler)
 	}
 	info, err := os.Stat(compiler)
 	if err != nil {
@@ -184,15 +181,10 @@ func (p Program) buildIn(ctx context.Context, folder string, files map[string][]
 		}
 	}
 
-	borrowed, err := p.borrowObjects(ctx)
-	if err != nil {
-		return err
-	}
 	objects, err := p.compile(ctx, work, files)
 	if err != nil {
 		return err
 	}
-	objects = append(borrowed, objects...)
 	output := filepath.Join(work, "output")
 	if len(p.LinkFlags) == 0 {
 		err = os.WriteFile(output, nil, 0o644)
@@ -220,24 +212,15 @@ func keptObject(folder string, unit Unit) string {
 	return filepath.Join(folder, url.PathEscape(unit.Path)+".o")
 }
 
-// borrowObjects gives the objects that Base has, and drops their units.
-func (p *Program) borrowObjects(ctx context.Context) (objects []string, err error) {
-	if p.Base == nil {
-		return nil, nil
-	}
-	base, err := p.Base.Build(ctx)
+// Objects is Build, but gives the path of each unit's object, for another program's LinkFlags.
+func (p Program) Objects(ctx context.Context) (objects []string, err error) {
+	executable, err := p.Build(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p.Units = slices.DeleteFunc(slices.Clone(p.Units), func(unit Unit) bool {
-		shared := slices.ContainsFunc(p.Base.Units, func(other Unit) bool {
-			return other.Path == unit.Path && slices.Equal(other.Flags, unit.Flags)
-		})
-		if shared {
-			objects = append(objects, keptObject(filepath.Dir(base), unit))
-		}
-		return shared
-	})
+	for _, unit := range p.Units {
+		objects = append(objects, keptObject(filepath.Dir(executable), unit))
+	}
 	return objects, nil
 }
 

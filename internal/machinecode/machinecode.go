@@ -1,30 +1,94 @@
-// Package machinecode compiles the C of --aot for the host, and reports on its guards.
+// Package machinecode compiles the C of --aot for the host and for rv32, measures it, and reports on
+// its guards.
 package machinecode
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"debug/elf"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"testing/fstest"
 
 	"github.com/kiln/kiln/cgo"
 	"github.com/kiln/kiln/compiler/aot"
 	"github.com/kiln/kiln/internal/cbuild"
+	"github.com/kiln/kiln/ports/rv32"
 )
+
+// Code is the C for one image.
+type Code struct {
+	C []byte
+	// Flags are for the C compiler, after the usual ones.
+	Flags []string
+	// Functions counts the image's functions, and Compiled those that have machine code.
+	Functions, Compiled int
+	// CacheBytes is the RAM of the inline caches.
+	CacheBytes int
+	// Checking says that the code counts the failures of Guards.
+	Checking bool
+	Guards   []aot.Guard
+}
+
+// unitName is how Size finds the code among an executable's symbols.
+const unitName = "compiled_generated.c"
+
+func withSource(program cbuild.Program, source []byte, flags ...string) cbuild.Program {
+	program.Trees["compiled"] = fstest.MapFS{unitName: {Data: source}}
+	program.Units = []cbuild.Unit{{Path: "compiled/" + unitName, Flags: slices.Concat(aot.CFlags, flags)}}
+	return program
+}
 
 // Library returns the path of a shared library for apps.Config.Compiled, which it builds unless the
 // cache has it. Any flags follow the usual ones.
 func Library(ctx context.Context, source []byte, flags ...string) (string, error) {
-	program := cbuild.SharedLibrary("compiled")
-	program.Trees["compiled"] = fstest.MapFS{"app.c": {Data: source}}
-	program.Units = []cbuild.Unit{{Path: "compiled/app.c", Flags: slices.Concat(aot.CFlags, flags)}}
-	library, err := program.Build(ctx)
+	library, err := withSource(cbuild.SharedLibrary("compiled"), source, flags...).Build(ctx)
 	if err != nil {
 		return "", fmt.Errorf("compiling the generated C: %w", err)
 	}
 	return library, nil
+}
+
+// Firmware returns the path of an rv32 firmware that has some images' code. native is as for rv32.Link.
+func Firmware(ctx context.Context, native string, codes ...*Code) (string, error) {
+	objects := make(map[string]string)
+	for _, code := range codes {
+		sum := sha256.Sum256(code.C)
+		attach := fmt.Sprintf("%s_%x", aot.AttachName, sum[:8])
+		program, err := rv32.Object("rv32-compiled")
+		if err != nil {
+			return "", err
+		}
+		flags := append(slices.Clone(code.Flags), "-D"+aot.AttachName+"="+attach)
+		if objects[attach], err = withSource(program, code.C, flags...).Build(ctx); err != nil {
+			return "", fmt.Errorf("compiling the generated C for rv32: %w", err)
+		}
+	}
+	return rv32.Link(ctx, native, objects)
+}
+
+// Size gives the bytes of code and constants that the generated C has in a library or a firmware.
+func Size(path string) (int, error) {
+	file, err := elf.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = file.Close() }()
+	symbols, err := file.Symbols()
+	size, unit := 0, ""
+	for _, symbol := range symbols {
+		// Each unit's local symbols follow its name.
+		ours := elf.ST_BIND(symbol.Info) == elf.STB_LOCAL && unit == unitName || strings.HasPrefix(symbol.Name, aot.AttachName)
+		if elf.ST_TYPE(symbol.Info) == elf.STT_FILE {
+			unit = symbol.Name
+		} else if ours {
+			size += int(symbol.Size)
+		}
+	}
+	return size, err
 }
 
 // ReportGuards lists the guards that have failed in a library that counts them, the worst first.

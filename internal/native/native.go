@@ -35,7 +35,7 @@ type project struct {
 }
 
 // Build returns the file for run.Options.Native, which it compiles unless the cache has it. For the
-// host that is a shared library, and for rv32 a whole firmware.
+// host that is a shared library, and for rv32 an object for rv32.Link.
 func Build(ctx context.Context, folder, target string) (string, error) {
 	p, err := read(folder)
 	if err != nil {
@@ -43,7 +43,7 @@ func Build(ctx context.Context, folder, target string) (string, error) {
 	}
 	program := cbuild.SharedLibrary("host")
 	if target == run.RV32 {
-		if program, err = rv32.WithoutROM(); err != nil {
+		if program, err = rv32.Object("rv32"); err != nil {
 			return "", err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/compiler/image"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/snapshot"
 )
 
@@ -25,6 +26,8 @@ type Recipe struct {
 	compiler.Options
 	// Snapshot, if not nil, runs the top level now, and leaves the device only main.
 	Snapshot *snapshot.Options
+	// Machine says what is also compiled to C.
+	Machine machinecode.Settings
 	// Loaded, if not nil, is shown the source once it has been read.
 	Loaded func(*frontend.Unit)
 }
@@ -34,24 +37,49 @@ func Load(path string, options compiler.Options) ([]byte, error) {
 	return Recipe{Options: options}.Load(context.Background(), path)
 }
 
+// Program is an encoded image, with its machine code if the recipe asks for that.
+type Program struct {
+	Image []byte
+	Code  *machinecode.Code
+}
+
 // Load gives the image in a file, or compiles one from it.
 func (r Recipe) Load(ctx context.Context, path string) ([]byte, error) {
+	made, err := r.Make(ctx, path)
+	return made.Image, err
+}
+
+// Make is Load, with the machine code too.
+func (r Recipe) Make(ctx context.Context, path string) (Program, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, fileError("read", path, err)
+		return Program{}, fileError("read", path, err)
 	}
 	if isImage(path, data) {
-		return data, inFile(path, r.checkImage(data))
+		return Program{Image: data}, inFile(path, r.checkImage(data))
 	}
-	compiled, err := r.compile(ctx, path, data)
+	unit, err := frontend.LoadSource(path, data, frontend.Options{Script: r.Script || r.Eval})
 	if err != nil {
-		return nil, err
+		return Program{}, err
 	}
-	data, err = compiled.Encode()
-	return data, inFile(path, err)
+	if r.Loaded != nil {
+		r.Loaded(unit)
+	}
+	if r.Machine.Scope != machinecode.Off {
+		return r.compileAhead(ctx, unit)
+	}
+	compiled, err := compiler.CompileUnit(unit, r.Options)
+	if err != nil {
+		return Program{}, err
+	}
+	data, err = r.encode(ctx, unit, compiled)
+	return Program{Image: data}, err
 }
 
 func (r Recipe) checkImage(data []byte) error {
+	if r.Machine.Scope != machinecode.Off {
+		return errors.New("this is an image, and --aot makes machine code only from source")
+	}
 	if r.Snapshot == nil {
 		return image.CheckHeader(data)
 	}
@@ -62,23 +90,17 @@ func (r Recipe) checkImage(data []byte) error {
 	return err
 }
 
-func (r Recipe) compile(ctx context.Context, path string, source []byte) (*image.Image, error) {
-	unit, err := frontend.LoadSource(path, source, frontend.Options{Script: r.Script || r.Eval})
-	if err != nil {
-		return nil, err
+// encode first takes the snapshot, if there is to be one.
+func (r Recipe) encode(ctx context.Context, unit *frontend.Unit, compiled *image.Image) ([]byte, error) {
+	if r.Snapshot != nil {
+		result, err := snapshot.Take(ctx, unit, compiled, *r.Snapshot)
+		if err != nil {
+			return nil, err
+		}
+		*compiled = *result.Image
 	}
-	if r.Loaded != nil {
-		r.Loaded(unit)
-	}
-	compiled, err := compiler.CompileUnit(unit, r.Options)
-	if err != nil || r.Snapshot == nil {
-		return compiled, err
-	}
-	result, err := snapshot.Take(ctx, unit, compiled, *r.Snapshot)
-	if err != nil {
-		return nil, err
-	}
-	return result.Image, nil
+	data, err := compiled.Encode()
+	return data, inFile(unit.File, err)
 }
 
 // isImage knows an image under another name by its version, which has zeros that no source has.
@@ -88,12 +110,12 @@ func isImage(path string, data []byte) bool {
 }
 
 // Build writes a program's image to output, or if that is empty to a file in the working directory
-// that is named after it.
+// that is named after it. The C of any machine code goes beside it, with .c added to its name.
 func (r Recipe) Build(ctx context.Context, path, output string) error {
 	if output == "" {
 		output = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + imageExtension
 	}
-	data, err := r.Load(ctx, path)
+	made, err := r.Make(ctx, path)
 	if err != nil {
 		return err
 	}
@@ -102,10 +124,18 @@ func (r Recipe) Build(ctx context.Context, path, output string) error {
 	if existing, _ := os.Stat(output); os.SameFile(input, existing) {
 		return fmt.Errorf("the image would overwrite %s, which is the input; name another file with -o", path)
 	}
-	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil {
-		err = os.WriteFile(output, data, 0o666)
+	if err := writeFile(output, made.Image); err != nil || made.Code == nil {
+		return err
 	}
-	return fileError("write", output, err)
+	return writeFile(output+".c", made.Code.C)
+}
+
+func writeFile(path string, data []byte) error {
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = os.WriteFile(path, data, 0o666)
+	}
+	return fileError("write", path, err)
 }
 
 // Inspect shows the sections of a program's image, and its code if asked.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/cgo"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/size"
 	"github.com/kiln/kiln/ports/rv32"
 )
@@ -42,6 +43,8 @@ type Options struct {
 	Profile bool
 	// Native, if not empty, is what package native built for Target.
 	Native string
+	// Code is empty, or has the machine code of each app.
+	Code []*machinecode.Code
 }
 
 // Uncaught is an exception that ended the program, or the reason that its image was refused.
@@ -84,6 +87,11 @@ func Apps(ctx context.Context, configs []apps.Config, options Options) (Stats, e
 		config.Heap = cmp.Or(config.Heap, options.Heap, DefaultHeap)
 		r.stats.HeapBytes += config.Heap
 		r.stats.ImageBytes += len(config.Image)
+	}
+	for _, code := range options.Code {
+		r.stats.Functions += code.Functions
+		r.stats.CompiledFunctions += code.Compiled
+		r.stats.InlineCacheBytes += code.CacheBytes
 	}
 	var err error
 	switch r.stats.Target {
@@ -133,6 +141,9 @@ func (r *runner) onHost(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.buildLibraries(ctx); err != nil {
+		return err
+	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	start := time.Now()
@@ -172,24 +183,74 @@ func (r *runner) onHost(ctx context.Context) error {
 		status.State = state
 		r.stats.Apps = append(r.stats.Apps, status)
 	}
+	return cmp.Or(err, r.reportGuards())
+}
+
+func (r *runner) buildLibraries(ctx context.Context) error {
+	for i, code := range r.options.Code {
+		library, err := machinecode.Library(ctx, code.C, code.Flags...)
+		if err != nil {
+			return err
+		}
+		r.configs[i].Compiled = library
+		if err := r.measureCode(library); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *runner) measureCode(path string) error {
+	bytes, err := machinecode.Size(path)
+	r.stats.MachineCodeBytes += bytes
 	return err
+}
+
+func (r *runner) reportGuards() error {
+	for i, code := range r.options.Code {
+		if !code.Checking || r.options.Stderr == nil {
+			continue
+		}
+		if len(r.configs) > 1 {
+			_, _ = fmt.Fprintf(r.options.Stderr, "%s: ", r.configs[i].Name) // The next write fails too.
+		}
+		if err := machinecode.ReportGuards(r.options.Stderr, r.configs[i].Compiled, code.Guards); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// firmware links one with the run's natives and machine code, or gives "" for the standard one.
+func (r *runner) firmware(ctx context.Context) (string, error) {
+	if r.options.Native == "" && len(r.options.Code) == 0 {
+		_, err := rv32.Firmware(ctx)
+		return "", err
+	}
+	firmware, err := machinecode.Firmware(ctx, r.options.Native, r.options.Code...)
+	if err != nil {
+		return "", err
+	}
+	return firmware, r.measureCode(firmware)
 }
 
 func (r *runner) onRV32(ctx context.Context) error {
 	// The first use compiles the firmware, which is no part of the run's time.
-	if r.options.Native == "" {
-		if _, err := rv32.Firmware(ctx); err != nil {
-			return err
-		}
+	firmware, err := r.firmware(ctx)
+	if err != nil {
+		return err
 	}
 	start := time.Now()
 	result, err := rv32.RunApps(ctx, r.configs, rv32.Options{
-		Firmware: r.options.Native,
+		Firmware: firmware,
 		Stdout:   r.options.Stdout, Stderr: r.options.Stderr, SimulatedClock: r.options.SimulatedClock,
 		OnError: func(app string, thrown *rv32.Exception) { r.report(app, thrown.Text, thrown.OutOfMemory) },
 	})
 	if trap, ok := errors.AsType[*rv32.Trap](err); ok && r.options.Native != "" {
-		err = fmt.Errorf("%w\nThe fault may be in your native code. The firmware is %s", trap, r.options.Native)
+		err = fmt.Errorf("%w\nThe fault may be in your native code. The firmware is %s", trap, firmware)
+	}
+	if firmware != "" && r.options.Native == "" {
+		result.FlashBytes = rv32.EngineFlash(ctx)
 	}
 	stats := &r.stats
 	stats.Time, stats.Apps = time.Since(start), result.Apps

@@ -25,6 +25,10 @@ type Stats struct {
 	Time time.Duration
 	Apps []apps.Status
 
+	// These are for a run with machine code. The inline caches are part of LiveBytes.
+	Functions, CompiledFunctions       int
+	MachineCodeBytes, InlineCacheBytes int
+
 	// These are for rv32 only; rv32.Result says what they count.
 	Instructions     uint64
 	LinkInstructions uint64
@@ -38,6 +42,10 @@ type Stats struct {
 func (s Stats) Write(w io.Writer) error {
 	text := fmt.Appendf(nil, "heap_bytes: %d\nlive_bytes: %d\ncollections: %d\nimage_bytes: %d\nlink_bytes: %d\n",
 		s.HeapBytes, s.LiveBytes, s.Collections, s.ImageBytes, s.LinkBytes)
+	if s.Functions > 0 {
+		text = fmt.Appendf(text, "functions: %d\ncompiled_functions: %d\nmachine_code_bytes: %d\ninline_cache_bytes: %d\n",
+			s.Functions, s.CompiledFunctions, s.MachineCodeBytes, s.InlineCacheBytes)
+	}
 	if s.Target == RV32 {
 		text = fmt.Appendf(text, "instructions: %d\nlink_instructions: %d\nflash_bytes: %d\nc_stack_bytes: %d\n",
 			s.Instructions-s.LinkInstructions, s.LinkInstructions, s.FlashBytes, s.CStackBytes)

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os/exec"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"testing/fstest"
@@ -22,6 +21,7 @@ import (
 const (
 	compiler = "riscv64-unknown-elf-gcc"
 	emulator = "qemu-system-riscv32"
+	romUnit  = "vendor-c/generated/rom_generated.c"
 )
 
 // ErrMissingTools is the cause of the error for a machine without the cross compiler, its C library
@@ -42,7 +42,14 @@ var optimisation = map[vendorc.Heat][]string{
 
 // CheckTools returns an error that names the Debian packages which are missing, if any are.
 func CheckTools() error {
-	var missing []string
+	missing := missingForCompiling()
+	if _, err := exec.LookPath(emulator); err != nil {
+		missing = append(missing, "qemu-system-misc")
+	}
+	return askToInstall(missing)
+}
+
+func missingForCompiling() (missing []string) {
 	// gcc prints the bare name of a file that it does not find.
 	specs, err := exec.Command(compiler, "-print-file-name=picolibc.specs").Output()
 	if err != nil {
@@ -51,13 +58,14 @@ func CheckTools() error {
 	if !strings.Contains(string(specs), "/") {
 		missing = append(missing, "picolibc-riscv64-unknown-elf")
 	}
-	if _, err := exec.LookPath(emulator); err != nil {
-		missing = append(missing, "qemu-system-misc")
+	return missing
+}
+
+func askToInstall(packages []string) error {
+	if len(packages) == 0 {
+		return nil
 	}
-	if len(missing) > 0 {
-		return fmt.Errorf("%w; on Debian or Ubuntu: apt install %s", ErrMissingTools, strings.Join(missing, " "))
-	}
-	return nil
+	return fmt.Errorf("%w; on Debian or Ubuntu: apt install %s", ErrMissingTools, strings.Join(packages, " "))
 }
 
 var built struct {
@@ -97,7 +105,7 @@ func SmallFirmware(ctx context.Context) (string, error) {
 	program.Variant = withoutOptional("small/rom.c", vendorc.SmallBuild...)
 	program.Trees["small"] = fstest.MapFS{"rom.c": {Data: rom}}
 	for i, unit := range program.Units {
-		if path.Dir(unit.Path) == "vendor-c/generated" {
+		if unit.Path == romUnit {
 			program.Units[i].Path = "small/rom.c"
 		}
 	}
@@ -109,16 +117,6 @@ func SmallFirmware(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("building the small engine for rv32: %w", err)
 	}
 	return firmware, nil
-}
-
-// WithoutROM describes a firmware to which the caller adds a ROM, and the natives that it names.
-func WithoutROM() (cbuild.Program, error) {
-	program, standard := firmwareProgram(), firmwareProgram()
-	program.Base, program.Variant = &standard, nil
-	program.Units = slices.DeleteFunc(program.Units, func(unit cbuild.Unit) bool {
-		return path.Dir(unit.Path) == "vendor-c/generated"
-	})
-	return program, CheckTools()
 }
 
 // withoutOptional is the firmware that Result.FlashBytes measures. It is linked and never run.
@@ -158,7 +156,7 @@ func firmwareProgram() cbuild.Program {
 		Compiler: compiler,
 		Trees:    map[string]fs.FS{"vendor-c": vendorc.Sources, "ports": ports.Sources},
 		Units:    units,
-		Variant:  withoutOptional("vendor-c/generated/rom_generated.c"),
+		Variant:  withoutOptional(romUnit),
 		Flags: []string{
 			"--specs=picolibc.specs", "--picolibc-buildtype=release", "-march=rv32imc", "-mabi=ilp32",
 			"-std=gnu11", "-g1", "-malign-data=natural", "-ffunction-sections", "-fdata-sections", "-Ivendor-c/include",

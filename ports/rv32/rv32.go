@@ -50,7 +50,7 @@ type Result struct {
 	RAMBytes int
 	Apps     []apps.Status
 	// FlashBytes is the code and constant data of the engine, the port and the C library, linked
-	// without the optional globals and modules.
+	// without the optional globals and modules. For a firmware from Link it is the whole.
 	FlashBytes int
 	// StackBytes is the most C stack that the engine used.
 	StackBytes int

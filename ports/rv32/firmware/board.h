@@ -38,6 +38,7 @@ typedef enum {
     FRAME_FAILURE,
     FRAME_APP,
     FRAME_NO_ROOM,
+    FRAME_NOT_ATTACHED,
 } FrameKind;
 
 typedef struct {
