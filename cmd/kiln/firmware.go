@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 	"sync"
 
@@ -36,7 +37,9 @@ func firmwareBuildCommand() *cobra.Command {
 		Example: "  kiln firmware build --target esp32c3\n  kiln firmware build --target esp32s3 --native native src/main.ts",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, arguments []string) error {
-			request.App = optional(arguments)
+			if err := chooseApp(command, &request.Contents, optional(arguments)); err != nil {
+				return err
+			}
 			p, err := project.Of(request.App)
 			if err != nil {
 				return err
@@ -65,8 +68,10 @@ func firmwareComponentCommand() *cobra.Command {
 		Example: "  kiln firmware component components/kiln",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, arguments []string) error {
-			contents.App = optional(arguments[1:])
-			return firmware.WriteComponent(arguments[0], contents, firmwareBuilder(command).Key)
+			if err := chooseApp(command, &contents, optional(arguments[1:])); err != nil {
+				return err
+			}
+			return firmwareBuilder(command).WriteComponent(command.Context(), arguments[0], contents)
 		},
 	}
 	addContentsFlags(command, &contents)
@@ -77,6 +82,18 @@ func addContentsFlags(command *cobra.Command, contents *firmware.Contents) {
 	addKeyFlag(command)
 	addNativeFlag(command, &contents.Native)
 	command.Flags().StringVar(&contents.Engine, "engine", "", "the `FOLDER` of your fork of the engine")
+	contents.Snapshot = command.Flags().Bool("snapshot", false, "run APP's top level now, and leave the device only the exported main")
+}
+
+// chooseApp completes the contents of a command that has had addContentsFlags.
+func chooseApp(command *cobra.Command, contents *firmware.Contents, app string) error {
+	contents.App = app
+	if !command.Flags().Changed("snapshot") {
+		contents.Snapshot = nil
+	} else if app == "" {
+		return usageError{errors.New("--snapshot needs an app to bake in: name its file")}
+	}
+	return nil
 }
 
 func firmwareBuilder(command *cobra.Command) firmware.Builder {

@@ -1,6 +1,8 @@
 package firmware
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +16,6 @@ import (
 
 	espidf "github.com/kiln/kiln/esp-idf-component"
 	"github.com/kiln/kiln/internal/generated"
-	"github.com/kiln/kiln/internal/keys"
 	"github.com/kiln/kiln/internal/link"
 	"github.com/kiln/kiln/internal/native"
 	"github.com/kiln/kiln/internal/project"
@@ -46,12 +47,14 @@ type Contents struct {
 	Native string
 	// App is the source or the image of an app to bake in.
 	App string
+	// Snapshot runs the app's start-up now. The default is the project's setting.
+	Snapshot *bool
 }
 
-// WriteComponent writes a copy of the component that needs nothing outside itself but ESP-IDF. The key
-// signs a baked app, and is opened only for one.
-func WriteComponent(folder string, contents Contents, key func() (*keys.Key, error)) error {
-	files, err := contents.component(key)
+// WriteComponent writes a copy of the component that needs nothing outside itself but ESP-IDF. It opens
+// the key only to sign a baked app.
+func (b Builder) WriteComponent(ctx context.Context, folder string, contents Contents) error {
+	files, err := b.component(ctx, contents)
 	if err != nil {
 		return err
 	}
@@ -59,17 +62,15 @@ func WriteComponent(folder string, contents Contents, key func() (*keys.Key, err
 	return writeCopy(folder, files)
 }
 
-func (c Contents) component(key func() (*keys.Key, error)) (generated.Files, error) {
+func (b Builder) component(ctx context.Context, c Contents) (generated.Files, error) {
 	p, err := project.Of(c.App)
 	if err != nil {
 		return nil, err
 	}
-	if c.Native == "" {
-		c.Native = p.Native
-	}
+	c.Native = cmp.Or(c.Native, p.Native)
 	files := generated.Files{}
 	if c.App != "" {
-		if err := c.bake(files, key); err != nil {
+		if err := b.bake(ctx, c, files); err != nil {
 			return nil, err
 		}
 	}
@@ -134,16 +135,17 @@ func addTree(files generated.Files, folder string, tree fs.FS, keep func(name st
 	})
 }
 
-func (c Contents) bake(files generated.Files, openKey func() (*keys.Key, error)) error {
+func (b Builder) bake(ctx context.Context, c Contents, files generated.Files) error {
 	p, err := project.App(c.App)
 	if err != nil {
 		return err
 	}
-	built, err := remote.Build(p)
+	p.Native, p.Snapshot = c.Native, *cmp.Or(c.Snapshot, &p.Snapshot)
+	built, err := remote.Compile(ctx, p, b.Progress)
 	if err != nil {
 		return err
 	}
-	key, err := openKey()
+	key, err := b.Key()
 	if err != nil {
 		return err
 	}

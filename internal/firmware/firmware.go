@@ -92,7 +92,7 @@ func (b Builder) Build(ctx context.Context, request Request, folder string) erro
 	if err != nil {
 		return err
 	}
-	files, err := request.project(b.Key)
+	files, err := b.project(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func removeFiles(folder string, names ...string) error {
 }
 
 // project gives the component, with the stock firmware's project in it as the request would have it.
-func (r Request) project(key func() (*keys.Key, error)) (generated.Files, error) {
+func (b Builder) project(ctx context.Context, r Request) (generated.Files, error) {
 	p, err := project.Of(r.App)
 	if err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func (r Request) project(key func() (*keys.Key, error)) (generated.Files, error)
 	if err != nil {
 		return nil, err
 	}
-	files, err := r.component(key)
+	files, err := b.component(ctx, r.Contents)
 	if err != nil {
 		return nil, err
 	}

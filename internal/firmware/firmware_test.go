@@ -155,6 +155,18 @@ func TestBakedApp(t *testing.T) {
 	b.fails(b.Build(t.Context(), request, out), "blink.ts:1")
 }
 
+func TestBakedSnapshot(t *testing.T) {
+	b := newBench(t)
+	b.write("kiln.json", `{"snapshot": true}`)
+	b.write("app.js", `const word = [..."nlik"].reverse().join("") + "ed"; export function main() { console.log(word) }`)
+	for _, snapshot := range []*bool{nil, new(false)} {
+		b.must(b.WriteComponent(t.Context(), "component", Contents{App: "app.js", Snapshot: snapshot}))
+		if ran := bytes.Contains(b.baked("component"), []byte("kilned")); ran != (snapshot == nil) {
+			t.Errorf("with the flag given (%t), start-up ran: %t", snapshot != nil, ran)
+		}
+	}
+}
+
 func TestComponentWithAForkAndNativeModules(t *testing.T) {
 	b := newBench(t)
 	const table = `#include "kiln_tables.h"
@@ -166,10 +178,10 @@ static const JSPropDef js_global_object[] = {JS_CFUNC_DEF("%s", 0, %[1]s), JS_PR
 	b.write("kiln.json", `{"native": "c code"}`)
 	b.write("c code/led_tables.c", fmt.Sprintf(table, "from_the_project"))
 	b.write("c code/drivers/led.c", "/* the project's */")
-	noKey := func() (*keys.Key, error) { return nil, errors.New("no key is needed") }
+	b.Key = func() (*keys.Key, error) { return nil, errors.New("no key is needed") }
 
 	const component = "components/kiln/"
-	b.must(WriteComponent(component, Contents{Engine: "my fork"}, noKey))
+	b.must(b.WriteComponent(t.Context(), component, Contents{Engine: "my fork"}))
 	b.has(component+"vendor-c/"+romFile, "from_the_fork")
 	b.has(component+"vendor-c/"+romFile, "from_the_project")
 	b.has(component+"vendor-c/builtins/board.c", "the fork's")
@@ -180,13 +192,13 @@ static const JSPropDef js_global_object[] = {JS_CFUNC_DEF("%s", 0, %[1]s), JS_PR
 	// A later copy removes what the earlier one wrote, and nothing else.
 	b.write(component+"notes.txt", "mine")
 	b.must(os.Remove("kiln.json"))
-	b.must(WriteComponent(component, Contents{}, noKey))
+	b.must(b.WriteComponent(t.Context(), component, Contents{}))
 	b.absent(component + "vendor-c/builtins/board.c")
 	b.absent(component + nativeFolder + "/drivers/led.c")
 	b.has(component+"notes.txt", "mine")
 
-	b.fails(WriteComponent("c code", Contents{}, noKey), "has files that kiln did not write")
-	b.fails(WriteComponent(component, Contents{Engine: "c code"}, noKey), "not a copy of Kiln's engine")
+	b.fails(b.WriteComponent(t.Context(), "c code", Contents{}), "has files that kiln did not write")
+	b.fails(b.WriteComponent(t.Context(), component, Contents{Engine: "c code"}), "not a copy of Kiln's engine")
 }
 
 func TestBuildsThatFail(t *testing.T) {
