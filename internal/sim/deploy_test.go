@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,8 @@ import (
 	"github.com/kiln/kiln/cgo"
 	"github.com/kiln/kiln/internal/keys"
 	"github.com/kiln/kiln/internal/link"
+	"github.com/kiln/kiln/internal/program"
+	"github.com/kiln/kiln/snapshot"
 )
 
 func TestDeploysAlternateAndLast(t *testing.T) {
@@ -77,6 +80,17 @@ func TestABadImageLeavesTheAppRunning(t *testing.T) {
 	_, err = r.Upload(t.Context(), link.Deploy, signed(huge), nil)
 	r.refused(err, "the largest free slot has")
 	r.equal(r.list("state", "starts", "slot"), "a running 1 A")
+}
+
+func TestAReusedSlotIsVerifiedAgain(t *testing.T) {
+	t.Parallel()
+	r, config := start(t, Options{}), app("a", "")
+	r.deploy(config)
+	r.control(link.Remove, "a")
+	// Its header is the same, and so would fit the link data that is still there.
+	config.Image[len(config.Image)-1] ^= 1
+	_, err := r.Upload(t.Context(), link.Deploy, signed(config), nil)
+	r.refused(err, "its checksum is wrong")
 }
 
 func TestNoAppLocksOutTheNext(t *testing.T) {
@@ -319,4 +333,17 @@ func TestRAMDoesNotGrowWithTheImage(t *testing.T) {
 	if figures[0] != figures[1] {
 		t.Errorf("the small image has %s, and the large one %s", figures[0], figures[1])
 	}
+}
+
+func TestASnapshotWithALargeRegExp(t *testing.T) {
+	t.Parallel()
+	r, file := start(t, Options{}), filepath.Join(t.TempDir(), "main.js")
+	r.check(os.WriteFile(file, []byte(`
+		const words = new RegExp("^(" + Array.from({ length: 400 }, (_, i) => i + "th").join("|") + ")$")
+		export function main() { console.log(words.test("399th"), words.test("400th")) }`), 0o600))
+	image := must(program.Recipe{Snapshot: &snapshot.Options{}}.Load(t.Context(), file))
+	r.send(link.Deploy, apps.Config{Name: "a", Heap: 4 << 10, Image: image})
+	r.expect("true false\n[a finished][a confirmed]")
+	r.restart("power-on")
+	r.expect("true false\n")
 }

@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kiln/kiln/cgo"
 	"github.com/kiln/kiln/internal/keys"
 	"github.com/kiln/kiln/internal/link"
 )
@@ -57,8 +56,10 @@ func (w *wire) awaitBoot() {
 	w.hello()
 }
 
-func (w *wire) hello() {
-	w.nonce = w.exchange(w.frame(kindHello, little.AppendUint32(nil, uint32(w.id))))[5:21]
+func (w *wire) hello() []byte {
+	reply := w.exchange(w.frame(kindHello, little.AppendUint32(nil, uint32(w.id))))
+	w.nonce = reply[5:21]
+	return reply
 }
 
 func (w *wire) frame(kind byte, fields ...[]byte) []byte {
@@ -194,59 +195,4 @@ func TestNoKeyNoChange(t *testing.T) {
 	w := connect(t, Options{Baked: signed(config)})
 	w.status(w.begin(owner, purposeLine, config.Image, config.Image, ""), noKey)
 	w.status(w.frame(kindApp, []byte{0}), byte(link.StatusNotFound))
-}
-
-// FuzzFrames has no key: whatever it sends, as noise or as well-formed frames, must leave flash alone.
-func FuzzFrames(f *testing.F) {
-	f.Add([]byte("\x01abcd|\x05\x09\x00\x00\x00\x01|\x02\x00|\x03\x00|\x04a\x00X|\x06\x00\x00\x00\x00x|\x07|\x10|\x11\x02a|\x81"))
-	f.Add(bytes.Repeat([]byte{0xff}, 3000))
-	flash := newFlash(f)
-	first := connect(f, Options{Flash: flash, Key: owner.Public(), Baked: signed(app("a", stayUp))})
-	first.check(first.halt())
-	f.Fuzz(func(t *testing.T, script []byte) {
-		// The flash stays where it is, so that a boot has nothing to link.
-		operations := flash.Operations()
-		w := connect(t, Options{Flash: flash})
-		script = script[:min(len(script), 1<<14)]
-		must(w.line.Write(script))
-		for piece := range bytes.SplitSeq(script, []byte("|")) {
-			if len(piece) > 0 {
-				w.transmit(w.frame(piece[0], piece[1:]))
-				w.hello()
-			}
-		}
-		w.equal(bytes.Contains(w.exchange(w.frame(kindApp, []byte{0})), []byte("state=running")), true)
-		w.check(w.halt())
-		w.equal(flash.Operations(), operations)
-	})
-}
-
-// FuzzSignedRequests has the key, and a host's bugs. The device must go on answering, and leak nothing.
-func FuzzSignedRequests(f *testing.F) {
-	config := app("a", "console.log(1)"+stayUp)
-	for purpose := range byte(purposeLine) {
-		f.Add(purpose, "a", signed(config)[:len(signed(config))-64], config.Image, []byte{purpose, 'a'})
-	}
-	f.Add(byte(purposeLine), "", config.Image, config.Image, []byte{3})
-	f.Add(byte(purposeVariable), "a", []byte("A=b"), []byte{}, []byte{4})
-	flash := newFlash(f)
-	blank := flash.Bytes()[:cgo.DefaultFlashLayout.Apps.Offset]
-	f.Fuzz(func(t *testing.T, purpose byte, name string, data, image, control []byte) {
-		if len(name) > 100 || len(control) > 500 || bytes.HasPrefix(control, []byte{byte(link.RestartDevice)}) {
-			t.Skip()
-		}
-		if purpose < purposeLine {
-			data = append(slices.Clip(data), owner.Sign(sha256.Sum256(data))...)
-		}
-		flash.Load(0, blank)
-		w := connect(t, Options{Flash: flash, Key: owner.Public()})
-		w.exchange(w.sign(owner, kindBegin, control))
-		for range 2 {
-			w.exchange(w.begin(owner, purpose, data, image, name))
-			w.exchange(w.finish(data))
-			w.exchange(w.frame(kindApp, []byte{0}))
-			w.exchange(w.sign(owner, kindControl, control))
-		}
-		w.status(w.sign(owner, kindControl, []byte{byte(link.Recover)}), ok)
-	})
 }

@@ -11,6 +11,8 @@
 #define KN_SCRATCH_NAME "(repl)"
 /* Crashes in a row that end in safe mode, of one app or of the device. */
 #define KN_MOST_CRASHES 5
+/* Enough for an error, the names of the modules, and the verifier's bitmap of a long function. */
+#define KN_SMALL_HEAP 3072
 #define KN_MILLISECOND 1000LL
 
 typedef struct {
@@ -178,8 +180,8 @@ void *kn_take_heap(KnFirmware *firmware, size_t size);
 /* NULL is ignored. */
 void kn_give_back(KnFirmware *firmware, void *memory);
 void kn_drop_stage(KnFirmware *firmware, KilnStage *stage);
-/* A small context with no app, whose memory is given back by kn_give_back. */
-JSContext *kn_borrow_context(KnFirmware *firmware);
+/* A context with no app, whose memory is given back by kn_give_back. */
+JSContext *kn_borrow_context(KnFirmware *firmware, size_t size);
 /* Whether enough is left to check another upload. What stays in RAM must leave that. */
 bool kn_has_spare_memory(KnFirmware *firmware);
 const char *kn_reset_reason(const KnFirmware *firmware);

@@ -64,6 +64,28 @@ bool kn_check_signature(KnFirmware *firmware, const uint8_t digest[KILN_DIGEST_B
                      "the %s is not signed by the device's key", subject);
 }
 
+/* Only a snapshot's regular expressions, which are compiled now, need more than a small heap. */
+static bool link_slot(KnFirmware *firmware, const KilnAppSlot *slot, KilnAppOptions *options) {
+    for (size_t size = KN_SMALL_HEAP;; size *= 2) {
+        JSContext *ctx = kn_borrow_context(firmware, size);
+        if (!ctx)
+            return false;
+        options->link_data = (void *)kiln_store_link(&firmware->store, slot, ctx, options->image,
+                                                     options->image_size);
+        options->linked = options->link_data != NULL;
+        bool needs_more = false;
+        if (!options->linked) {
+            JSValue error = JS_GetException(ctx);
+            needs_more = JS_IsOutOfMemory(ctx, error) && size < JS_MAX_HEAP_SIZE / 2;
+            firmware->problem.status = KILN_STATUS_BAD_IMAGE;
+            kn_summarize_error(ctx, error, firmware->problem.text);
+        }
+        kn_give_back(firmware, ctx);
+        if (!needs_more)
+            return options->linked;
+    }
+}
+
 bool kn_open_slot(KnFirmware *firmware, const KilnAppSlot *slot, const char *app, bool check,
                   KnPackage *package) {
     KilnAppOptions *options = &package->options;
@@ -72,16 +94,5 @@ bool kn_open_slot(KnFirmware *firmware, const KilnAppSlot *slot, const char *app
         (check && !kn_check_signature(firmware, package->digest,
                                       options->image + options->image_size, "package")))
         return false;
-    JSContext *ctx = kn_borrow_context(firmware);
-    if (!ctx)
-        return false;
-    options->link_data =
-        (void *)kiln_store_link(&firmware->store, slot, ctx, options->image, options->image_size);
-    options->linked = options->link_data != NULL;
-    if (!options->linked) {
-        firmware->problem.status = KILN_STATUS_BAD_IMAGE;
-        kn_summarize_error(ctx, JS_GetException(ctx), firmware->problem.text);
-    }
-    kn_give_back(firmware, ctx);
-    return options->linked;
+    return link_slot(firmware, slot, options);
 }

@@ -121,7 +121,7 @@ static bool list_name(KnMessage *reply, const char *name, char ending) {
 }
 
 bool kn_list_modules(KnFirmware *firmware, uint32_t first, KnMessage *reply) {
-    JSContext *ctx = kn_borrow_context(firmware);
+    JSContext *ctx = kn_borrow_context(firmware, KN_SMALL_HEAP);
     if (!ctx)
         return false;
     const KnShape *shape = kn_shape(ctx, KN_ROM(romModules));

@@ -1,8 +1,6 @@
 /* The firmware's memory and messages. */
 #include "firmware.h"
 
-/* Enough for an error, the names of the modules, and the verifier's bitmap of a long function. */
-#define FIRMWARE_BORROWED_HEAP 3072
 #define FIRMWARE_UPLOAD_BYTES 256
 
 void kn_append_format(KnMessage *message, const char *format, ...) {
@@ -79,13 +77,13 @@ void kn_drop_stage(KnFirmware *firmware, KilnStage *stage) {
     kn_give_back(firmware, stage);
 }
 
-JSContext *kn_borrow_context(KnFirmware *firmware) {
-    void *heap = kn_take_heap(firmware, FIRMWARE_BORROWED_HEAP);
-    return JS_NewContext(heap, FIRMWARE_BORROWED_HEAP + JS_HOST_OVERHEAD, firmware->device.library);
+JSContext *kn_borrow_context(KnFirmware *firmware, size_t size) {
+    void *heap = kn_take_heap(firmware, size);
+    return JS_NewContext(heap, size + JS_HOST_OVERHEAD, firmware->device.library);
 }
 
 bool kn_has_spare_memory(KnFirmware *firmware) {
-    void *spare = kn_take_heap(firmware, FIRMWARE_BORROWED_HEAP + FIRMWARE_UPLOAD_BYTES);
+    void *spare = kn_take_heap(firmware, KN_SMALL_HEAP + FIRMWARE_UPLOAD_BYTES);
     kn_give_back(firmware, spare);
     return spare || kn_refuse(firmware, KILN_STATUS_NO_MEMORY,
                               "that would leave the device too little RAM to take a deploy");
