@@ -27,7 +27,7 @@ KN_INLINE bool has_array_species(JSContext *ctx, JSValue value) {
 }
 
 /* The same for a root, which it may replace as KN_OPEN_ARRAY does. */
-KN_INLINE bool opens_with_species(JSContext *ctx, JSValue *array, bool writes) {
+KN_FROZEN_TEST bool opens_with_species(JSContext *ctx, JSValue *array, bool writes) {
     return has_array_species(ctx, *array) ||
            (KN_SNAPSHOTS && has_array_species(ctx, kn_current_value(ctx, *array)) &&
             kn_frozen_open_array(ctx, array, writes));
@@ -174,8 +174,9 @@ static uint32_t concatenated_length(JSContext *ctx, JSValue value) {
 }
 
 KN_NATIVE(js_array_concat) {
-    uint32_t total =
-        has_array_species(ctx, kn_current_value(ctx, *this_val)) ? concatenated_length(ctx, *this_val) : UINT32_MAX;
+    uint32_t total = has_array_species(ctx, kn_current_value(ctx, *this_val))
+                         ? concatenated_length(ctx, *this_val)
+                         : UINT32_MAX;
     for (int i = 0; i < argc && total <= KN_MAX_COUNT; i++)
         total += concatenated_length(ctx, argv[i]);
     if (total > KN_MAX_COUNT)

@@ -2,9 +2,18 @@
  * those of array.c do. */
 #include "array.h"
 
+/* For an array that is not fast. A frozen one is thawed, and the native runs again on its holder.
+ */
+static JSValue thaw_or_fall_back(JSContext *ctx, JSValue *this_val, int argc, JSValue *argv,
+                                 JSCFunction *native, JSValue general) {
+    if (KN_SNAPSHOTS && kn_frozen_open_array(ctx, this_val, true))
+        return native(ctx, this_val, argc, argv);
+    return kn_fall_back(ctx, general);
+}
+
 static KN_NOINLINE KN_NATIVE(push_and_grow) {
-    if (!KN_OPEN_ARRAY(this_val, true))
-        return kn_fall_back(ctx, KN_ROM(arrayPush));
+    if (!kn_is_fast_array(ctx, *this_val))
+        return thaw_or_fall_back(ctx, this_val, argc, argv, push_and_grow, KN_ROM(arrayPush));
     for (int i = 0; i < argc; i++) {
         if (kn_array_append(ctx, *this_val, argv[i]) < 0)
             return JS_EXCEPTION;
@@ -25,8 +34,8 @@ KN_NATIVE(js_array_push) {
 }
 
 KN_NATIVE(js_array_pop) {
-    if (!KN_OPEN_ARRAY(this_val, true))
-        return kn_fall_back(ctx, KN_ROM(arrayPop));
+    if (!kn_is_fast_array(ctx, *this_val))
+        return thaw_or_fall_back(ctx, this_val, argc, argv, js_array_pop, KN_ROM(arrayPop));
     KnArray *array = KN_CELL(KnArray, *this_val);
     if (array->length == 0)
         return JS_UNDEFINED;
@@ -38,8 +47,8 @@ KN_NATIVE(js_array_pop) {
 }
 
 KN_NATIVE(js_array_shift) {
-    if (!KN_OPEN_ARRAY(this_val, true))
-        return kn_fall_back(ctx, KN_ROM(arrayShift));
+    if (!kn_is_fast_array(ctx, *this_val))
+        return thaw_or_fall_back(ctx, this_val, argc, argv, js_array_shift, KN_ROM(arrayShift));
     if (kn_array_length(ctx, *this_val) == 0)
         return JS_UNDEFINED;
     JSValue item = kn_array_items(ctx, *this_val)[0];

@@ -177,7 +177,7 @@ static JSValue *find_entry(JSContext *ctx, JSValue collection, JSValue key, uint
 
 static KN_NOINLINE JSValue *find_frozen_entry(JSContext *ctx, JSValue collection, JSValue key) {
     uint32_t hash;
-    JSValue holder = kn_overlay_of(ctx, collection);
+    JSValue holder = kn_frozen_holder(ctx, collection);
     Table table = open_table(ctx, holder);
     if (holder != collection || table.used <= KN_FROZEN_LINEAR_ENTRIES)
         return find_entry(ctx, holder, key, &hash);
@@ -314,7 +314,7 @@ static KN_COLD bool reshape_table(JSContext *ctx, JSValue collection, bool clear
 
     /* Cells shrink in place. All that must be new is reserved at once. */
     bool grows = capacity > table_capacity(ctx, collection) ||
- (KN_SNAPSHOTS && capacity > 0 && !kn_in_heap(ctx, table.collection->entries));
+                 (KN_SNAPSHOTS && capacity > 0 && !kn_in_heap(ctx, table.collection->entries));
     bool indexed = capacity > LINEAR_ENTRIES;
     bool new_index = indexed && (table.collection->index == JS_UNDEFINED ||
                                  KN_CELL(CollectionIndex, table.collection->index)->bits < bits);

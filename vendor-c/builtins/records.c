@@ -1,6 +1,7 @@
-/* Quick ways to list and copy the properties of a record: an ordinary object that is its own holder, whose
- * enumerable properties all have names and values, as literals and JSON make. Its shape has them in
- * the standard's order, and reading them runs no code. The library handles all other objects. */
+/* Quick ways to list and copy the properties of a record: an ordinary object that is its own
+ * holder, whose enumerable properties all have names and values, as literals and JSON make. Its
+ * shape has them in the standard's order, and reading them runs no code. The library handles all
+ * other objects. */
 #include "../engine/shape.h"
 
 static bool is_ordinary_heap_object(const JSContext *ctx, JSValue value) {
@@ -8,10 +9,10 @@ static bool is_ordinary_heap_object(const JSContext *ctx, JSValue value) {
 }
 
 /* The same, or a snapshot's that has not been changed. It is only for reading. */
-static bool holds_its_properties(const JSContext *ctx, JSValue value) {
-    return kn_class_of(ctx, value) == JS_CLASS_OBJECT &&
-           (kn_in_heap(ctx, value) ||
-            (kn_is_frozen(ctx, value) && kn_overlay_of(ctx, value) == value));
+KN_FROZEN_TEST bool holds_its_properties(const JSContext *ctx, JSValue value) {
+    return is_ordinary_heap_object(ctx, value) ||
+           (KN_SNAPSHOTS && kn_class_of(ctx, value) == JS_CLASS_OBJECT &&
+            kn_is_frozen(ctx, value) && kn_frozen_holder(ctx, value) == value);
 }
 
 /* The key of the property at `index`, or KN_HOLE if that is deleted or not enumerable. */

@@ -15,15 +15,27 @@
 /* From a frozen shape to the one that follows it. */
 #define KN_THAWED_SHAPE offsetof(KnShape, link)
 
-JSValue kn_overlay_of(const JSContext *ctx, JSValue flash_object);
+/* Every program makes these tests, and a call would cost more than they do. */
+#define KN_FROZEN_TEST static inline __attribute__((always_inline))
 
-KN_INLINE bool kn_is_frozen(const JSContext *ctx, JSValue object) {
-    return KN_SNAPSHOTS && KN_UNLIKELY(kn_shape(ctx, object)->flags & KN_SHAPE_FROZEN);
+KN_FROZEN_TEST bool kn_is_frozen(const JSContext *ctx, JSValue object) {
+    return KN_SNAPSHOTS &&
+           KN_UNLIKELY(KN_CELL(KnShape, KN_CELL(KnObject, object)->shape)->flags & KN_SHAPE_FROZEN);
 }
 
+/* The holder of a frozen object that has not been changed. */
+KN_INLINE JSValue kn_first_holder(const JSContext *ctx, JSValue object) {
+    const KnShape *shape = kn_shape(ctx, object);
+    return shape->flags & KN_SHAPE_INDIRECT && shape->class_id == JS_CLASS_SPARSE_ARRAY
+               ? KN_CELL(KnArray, object)->elements
+               : object;
+}
+/* A frozen object's twin, or else its first holder. */
+JSValue kn_frozen_holder(const JSContext *ctx, JSValue object);
+
 /* The cell that has an object's present fields. It is for reading, and no program may see it. */
-KN_INLINE JSValue kn_current(const JSContext *ctx, JSValue object) {
-    return kn_is_frozen(ctx, object) ? kn_overlay_of(ctx, object) : object;
+KN_FROZEN_TEST JSValue kn_current(const JSContext *ctx, JSValue object) {
+    return kn_is_frozen(ctx, object) ? kn_frozen_holder(ctx, object) : object;
 }
 KN_INLINE JSValue kn_current_value(const JSContext *ctx, JSValue value) {
     return KN_SNAPSHOTS && kn_is_object(ctx, value) ? kn_current(ctx, value) : value;
@@ -31,7 +43,7 @@ KN_INLINE JSValue kn_current_value(const JSContext *ctx, JSValue value) {
 
 /* The same cell for writing, in the heap, or JS_EXCEPTION. */
 JSValue kn_frozen_thaw(JSContext *ctx, JSValue cell);
-KN_INLINE JSValue kn_thawed(JSContext *ctx, JSValue object) {
+KN_FROZEN_TEST JSValue kn_thawed(JSContext *ctx, JSValue object) {
     return kn_is_frozen(ctx, object) ? kn_frozen_thaw(ctx, object) : object;
 }
 
@@ -39,9 +51,9 @@ KN_INLINE JSValue kn_thawed(JSContext *ctx, JSValue object) {
  * false after throwing. */
 #define KN_THAW(object, ...)                                                                       \
     (!kn_is_frozen(ctx, object) || __extension__({                                                 \
-         KN_KEEP(__VA_ARGS__);                                                                     \
-         !JS_IsException(object = kn_frozen_thaw(ctx, object));                                    \
-     }))
+        KN_KEEP(__VA_ARGS__);                                                                      \
+        !JS_IsException(object = kn_frozen_thaw(ctx, object));                                     \
+    }))
 
 /* Whether a flash object gets its holder from kn_frozen_thaw, unlike those of the ROM. */
 bool kn_frozen_can_thaw(const JSContext *ctx, JSValue flash_object);
@@ -66,15 +78,15 @@ JSValue kn_frozen_array_element(const JSContext *ctx, JSValue array, JSValue key
 JSValue kn_frozen_get_element(JSContext *ctx, JSValue object, JSValue key);
 JSValue kn_frozen_set_element(JSContext *ctx, JSValue object, JSValue key, JSValue value);
 
-KN_INLINE bool kn_is_indirect_view(const JSContext *ctx, JSValue view) {
-    return KN_SNAPSHOTS && KN_UNLIKELY(JS_IsInt(KN_CELL(KnTypedArray, view)->data));
+KN_FROZEN_TEST bool kn_is_indirect_view(const JSContext *ctx, JSValue view) {
+    return KN_SNAPSHOTS && KN_UNLIKELY((KN_CELL(KnTypedArray, view)->data & 1) == 0);
 }
 /* The data and the tagged length of an indirect view. */
 JSValue kn_frozen_view_data(const JSContext *ctx, JSValue view);
 JSValue kn_frozen_view_length(const JSContext *ctx, JSValue view);
 bool kn_frozen_open_view(JSContext *ctx, const JSValue *view);
 /* Call before writing through a view, which is a root. Returns false after throwing. */
-KN_INLINE bool kn_open_view(JSContext *ctx, const JSValue *view) {
+KN_FROZEN_TEST bool kn_open_view(JSContext *ctx, const JSValue *view) {
     return !kn_is_indirect_view(ctx, *view) || kn_frozen_open_view(ctx, view);
 }
 

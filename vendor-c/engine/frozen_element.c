@@ -2,6 +2,11 @@
 #include "operators.h"
 #include "snapshot.h"
 
+JSValue kn_frozen_holder(const JSContext *ctx, JSValue object) {
+    JSValue twin = kn_find_overlay(ctx, object);
+    return JS_IsPtr(twin) ? twin : kn_first_holder(ctx, object);
+}
+
 bool kn_frozen_open_array(JSContext *ctx, JSValue *array, bool writes) {
     JSValue holder = kn_current_value(ctx, *array);
     if (!kn_is_fast_array(ctx, holder))
@@ -16,11 +21,11 @@ bool kn_frozen_open_array(JSContext *ctx, JSValue *array, bool writes) {
 }
 
 JSValue kn_frozen_view_data(const JSContext *ctx, JSValue view) {
-    return KN_CELL(KnArrayBuffer, kn_overlay_of(ctx, KN_CELL(KnTypedArray, view)->buffer))->data;
+    return KN_CELL(KnArrayBuffer, kn_frozen_holder(ctx, KN_CELL(KnTypedArray, view)->buffer))->data;
 }
 
 JSValue kn_frozen_view_length(const JSContext *ctx, JSValue view) {
-    JSValue buffer = kn_overlay_of(ctx, KN_CELL(KnTypedArray, view)->buffer);
+    JSValue buffer = kn_frozen_holder(ctx, KN_CELL(KnTypedArray, view)->buffer);
     return KN_CELL(KnArrayBuffer, buffer)->length == 0 ? 0 : KN_CELL(KnTypedArray, view)->data;
 }
 

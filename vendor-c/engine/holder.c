@@ -6,8 +6,10 @@
 #include "shape.h"
 
 JSValue kn_overlay_of(const JSContext *ctx, JSValue flash_object) {
+    if (kn_is_frozen(ctx, flash_object))
+        return kn_frozen_holder(ctx, flash_object);
     JSValue overlay = kn_find_overlay(ctx, flash_object);
-    return JS_IsPtr(overlay) ? overlay : kn_first_holder(ctx, flash_object);
+    return JS_IsPtr(overlay) ? overlay : flash_object;
 }
 
 static bool make_room_for_overlay(JSContext *ctx) {

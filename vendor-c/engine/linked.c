@@ -2,18 +2,12 @@
 #include "collector.h"
 #include "linker.h"
 
-static bool plan_kept_link(KnLinker *linker, JSContext *ctx, const uint8_t *image, size_t length,
-                           const void *link_data) {
-    if (link_data)
-        return kn_plan_link(linker, ctx, image, length, link_data);
-    JS_ThrowTypeError(ctx, "the link data has no address");
-    return false;
-}
-
 JSValue JS_LinkImage(JSContext *ctx, const uint8_t *buf, size_t buf_len, const void *link_data,
                      JSLinkWriter *write, void *opaque) {
-    KnLinker linker = {.write = write, .opaque = opaque};
-    return plan_kept_link(&linker, ctx, buf, buf_len, link_data) ? kn_link(&linker) : JS_EXCEPTION;
+    KnLinker linker;
+    linker.write = write;
+    linker.opaque = opaque;
+    return kn_plan_link(&linker, ctx, buf, buf_len, link_data) ? kn_link(&linker) : JS_EXCEPTION;
 }
 
 /* NULL unless the link data is whole, and was derived as it would be now. */
@@ -28,7 +22,7 @@ static const KnSeal *matching_seal(const KnLinker *plan, const void *link_data) 
 
 JS_BOOL JS_IsLinked(JSContext *ctx, const uint8_t *buf, size_t buf_len, const void *link_data) {
     KnLinker plan;
-    if (!plan_kept_link(&plan, ctx, buf, buf_len, link_data)) {
+    if (!kn_plan_link(&plan, ctx, buf, buf_len, link_data)) {
         JS_GetException(ctx);
         return false;
     }
@@ -44,10 +38,10 @@ JS_BOOL JS_IsLinked(JSContext *ctx, const uint8_t *buf, size_t buf_len, const vo
 JSValue JS_LoadLinkedImage(JSContext *ctx, const uint8_t *buf, size_t buf_len,
                            const void *link_data) {
     KnLinker plan;
-    if (!plan_kept_link(&plan, ctx, buf, buf_len, link_data))
+    if (!kn_plan_link(&plan, ctx, buf, buf_len, link_data))
         return JS_EXCEPTION;
     if (!matching_seal(&plan, link_data))
-        return JS_ThrowTypeError(ctx, "the link data does not fit this image, address and ROM");
+        return JS_ThrowTypeError(ctx, "the link data does not fit");
     if (!kn_take_fixed(ctx, plan.link.static_count * sizeof(JSValue)))
         return JS_EXCEPTION;
     return kn_publish_link(ctx, plan.address);

@@ -17,7 +17,7 @@ static bool counts_are_plausible(const KnImageHeader *header) {
            header->function_count - 1 < header->length / sizeof(KnFunctionHeader) &&
            header->static_count <= header->length && header->cell_bytes <= header->length * 8 &&
            header->snapshot_bytes <= MAX_IMAGE_BYTES * 4 &&
- (header->cell_bytes | header->snapshot_bytes) % 4 == 0;
+           (header->cell_bytes | header->snapshot_bytes) % 4 == 0;
 }
 
 static uint32_t size_before_snapshot(const KnImageHeader *header) {
@@ -58,7 +58,7 @@ static JSValue check_header(JSContext *ctx, const uint8_t *buf, size_t length) {
     if (!counts_are_plausible(header))
         return JS_ThrowTypeError(ctx, "the image is damaged: its header is impossible");
     if (header->snapshot && !(KN_SNAPSHOTS && ctx->rom->snapshots))
-        return JS_ThrowTypeError(ctx, "snapshots are left out of this build (KILN_NO_OPTIONAL)");
+        return JS_ThrowTypeError(ctx, "KILN_NO_OPTIONAL leaves out snapshots");
     return JS_UNDEFINED;
 }
 
@@ -71,7 +71,7 @@ static void place_link(KnLinker *linker, KnAddress address) {
 bool kn_plan_link(KnLinker *linker, JSContext *ctx, const uint8_t *image, size_t length,
                   const void *link_data) {
     if (((uintptr_t)image | (uintptr_t)link_data) % 4 != 0) {
-        JS_ThrowTypeError(ctx, "an image and its link data must be aligned to 4 bytes");
+        JS_ThrowTypeError(ctx, "an image or its link data is not aligned");
         return false;
     }
     if (JS_IsException(check_header(ctx, image, length)))

@@ -171,12 +171,12 @@ bool kn_iterates_plainly(const JSContext *ctx, JSValue value);
 
 /* log2 of an element's size. */
 uint32_t kn_typed_shift(int class_id);
-KN_INLINE JSValue kn_view_data(const JSContext *ctx, JSValue view) {
+KN_FROZEN_TEST JSValue kn_view_data(const JSContext *ctx, JSValue view) {
     return kn_is_indirect_view(ctx, view) ? kn_frozen_view_data(ctx, view)
                                           : KN_CELL(KnTypedArray, view)->data;
 }
 /* Tagged. It also serves a dense array and a buffer's holder. */
-KN_INLINE JSValue kn_view_length(const JSContext *ctx, JSValue view) {
+KN_FROZEN_TEST JSValue kn_view_length(const JSContext *ctx, JSValue view) {
     return kn_is_indirect_view(ctx, view) ? kn_frozen_view_length(ctx, view)
                                           : KN_CELL(KnTypedArray, view)->length;
 }

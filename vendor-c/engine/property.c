@@ -18,6 +18,13 @@ static KN_COLD JSValue throw_nullish_base(JSContext *ctx, JSValue base, KnKey ke
 
 /* ---- Caching ---- */
 
+static KN_NOINLINE JSValue frozen_cache_shape(const JSContext *ctx, JSValue object) {
+    JSValue shape = kn_header(ctx, object);
+    if (!kn_frozen_shape_varies(ctx, shape))
+        return shape;
+    return kn_frozen_holder(ctx, object) == object ? shape + KN_THAWED_SHAPE : 0;
+}
+
 /* The shape under which a look-up on this value is cached, or 0. */
 static JSValue cache_shape(const JSContext *ctx, JSValue target, KnKey key) {
     if (JS_IsInt(key))
@@ -28,11 +35,8 @@ static JSValue cache_shape(const JSContext *ctx, JSValue target, KnKey key) {
     uint32_t flags = KN_CELL(KnShape, shape)->flags;
     if (KN_LIKELY(!(flags & (KN_SHAPE_LAZY | KN_SHAPE_FROZEN))))
         return shape;
-    if (KN_SNAPSHOTS && flags & KN_SHAPE_FROZEN) {
-        if (!kn_frozen_shape_varies(ctx, shape))
-            return shape;
-        return kn_overlay_of(ctx, target) == target ? shape + KN_THAWED_SHAPE : 0;
-    }
+    if (KN_SNAPSHOTS && flags & KN_SHAPE_FROZEN)
+        return frozen_cache_shape(ctx, target);
     bool varies = ctx->overlaid_function_keys & kn_key_bit(key) || key == KN_ATOM(prototype) ||
                   key == KN_ATOM(name) || key == KN_ATOM(length);
     return varies ? 0 : shape;
@@ -77,7 +81,7 @@ static KN_NOINLINE JSValue frozen_subject(JSContext *ctx, JSValue object, KnKey 
         return object;
     if (!JS_IsInt(key))
         kn_cache_store(ctx, kn_header(ctx, object), key, use, KN_PLACE_VARIES, 0);
-    return kn_overlay_of(ctx, object);
+    return kn_frozen_holder(ctx, object);
 }
 
 /* Follows KN_PLACE_VARIES, and replaces the object with its holder. */

@@ -69,14 +69,7 @@ KN_INLINE JSValue kn_find_overlay(const JSContext *ctx, JSValue flash_cell) {
 /* Returns false after throwing. */
 bool kn_put_overlay(JSContext *ctx, JSValue flash_cell, JSValue overlay);
 
-/* The holder of a flash object that has not been changed. */
-KN_INLINE JSValue kn_first_holder(const JSContext *ctx, JSValue flash_object) {
-    const KnShape *shape = kn_shape(ctx, flash_object);
-    return KN_SNAPSHOTS && shape->flags & KN_SHAPE_INDIRECT &&
-                   shape->class_id == JS_CLASS_SPARSE_ARRAY
-               ? KN_CELL(KnArray, flash_object)->elements
-               : flash_object;
-}
+JSValue kn_overlay_of(const JSContext *ctx, JSValue flash_object);
 KN_INLINE JSValue kn_holder(const JSContext *ctx, JSValue object) {
     return ctx->overlay_count == 0 || kn_in_heap(ctx, object) ? object : kn_overlay_of(ctx, object);
 }

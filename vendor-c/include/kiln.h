@@ -325,7 +325,8 @@ JSValue JS_LoadImage(JSContext *ctx, const uint8_t *buf, size_t buf_len, void *l
 JSValue JS_LoadBytecode(JSContext *ctx, const uint8_t *buf);
 
 /* Link data in flash. It is derived once, and then serves each context that has the same ROM and
- * the same images loaded, while the image and the link data keep their addresses. */
+ * the same images loaded, while the image and the link data keep their addresses. Here
+ * link_data is never NULL. */
 
 /* Gets each byte once and in order, at most 256 at a time; offset and size are multiples of 16.
  * On return the bytes can be read at their address. Returns 0 if it failed. */

@@ -46,11 +46,14 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("toObject", 1, js_to_object),
     JS_CFUNC_DEF("isConstructor", 1, js_is_constructor),
     JS_CFUNC_DEF("iteratesPlainly", 1, js_iterates_plainly),
-    JS_CFUNC_DEF("currentCell", 1, js_current_cell),
-    JS_CFUNC_DEF("thawedCell", 1, js_thawed_cell),
     JS_CFUNC_DEF("viewLength", 1, js_view_length),
 #ifdef KILN_NO_OPTIONAL
+    JS_PROP_ALIAS_DEF("currentCell", "toObject", 0),
+    JS_PROP_ALIAS_DEF("thawedCell", "toObject", 0),
     JS_LIBRARY_OMIT_DEF(startSnapshot),
+#else
+    JS_CFUNC_DEF("currentCell", 1, js_current_cell),
+    JS_CFUNC_DEF("thawedCell", 1, js_thawed_cell),
 #endif
     JS_CFUNC_DEF("activeCalls", 1, js_active_calls),
     JS_CFUNC_DEF("isPristine", 1, js_is_pristine),
