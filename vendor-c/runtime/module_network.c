@@ -191,7 +191,7 @@ KN_NATIVE(js_socket_take) {
 static JSValue write_socket(JSContext *ctx, const JSValue *argv, uint32_t start, uint32_t end,
                             const KilnAddress *receiver) {
     SocketCall call = begin_socket_call(ctx, argv);
-    const uint8_t *bytes = JS_GetArrayBuffer(ctx, &(size_t){0}, argv[1]);
+    const uint8_t *bytes = JS_ReadArrayBuffer(ctx, &(size_t){0}, argv[1]);
     if (!bytes)
         return JS_EXCEPTION;
     if (must_give_way(&call))
