@@ -62,6 +62,8 @@ type profiler struct {
 	// elapsed is the time that has not been given to a sample, in nanoseconds.
 	elapsed atomic.Int64
 
+	watching *watching
+
 	profile   Profile
 	byStack   map[string]*Sample
 	allocated int
@@ -105,6 +107,9 @@ func (c *Context) endProfile() {
 		close(p.stopped)
 		<-p.done
 		C.kiln_stop_profile(c.js, p.engine)
+		if p.watching != nil {
+			p.watching.finish()
+		}
 		c.profiler = nil
 	}
 }

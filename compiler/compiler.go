@@ -73,6 +73,12 @@ type MachineOptions struct {
 	Everything bool
 	// Checking has the code count the guards that fail.
 	Checking bool
+	// Profile, if not nil, is what a run of the same source saw. Code that never ran stays bytecode.
+	Profile map[ssa.Site]*ssa.Sighting
+	// StartUp, if not nil, is what a snapshot holds. Code that only start-up runs stays bytecode.
+	StartUp *ssa.StartUp
+	// Budget, if not 0, bounds an estimate of the machine code's bytes.
+	Budget int
 }
 
 // Compiled is an image and its machine code.
@@ -89,6 +95,7 @@ func CompileAhead(unit *frontend.Unit, options Options, machine MachineOptions) 
 	if err != nil {
 		return nil, err
 	}
+	program.Guide = ssa.Guide{Profile: machine.Profile, StartUp: machine.StartUp, Budget: machine.Budget, PlaceOf: placesOf(unit, program)}
 	steps := options.passes()
 	steps.MachineCode, steps.Everything = true, machine.Everything
 	img, listings, err := generate(unit, program, steps)

@@ -52,6 +52,8 @@ type Result struct {
 	// Statics has, by index, each static that the device may read, will never store, and that holds
 	// a function of the image or a primitive other than a symbol or a BigInt.
 	Statics map[int]Known
+	// Survey has the kinds of all that the device starts with.
+	Survey compiler.Survey
 }
 
 // Known is one of [Closure], [Undefined], [Null], bool, float64 and [image.Text].
@@ -144,7 +146,7 @@ func capture(img *image.Image, heap *cgo.HeapMap, twinsOnly bool) (*Result, erro
 	}
 	withSnapshot := *img
 	withSnapshot.Snapshot = g.encode()
-	return &Result{&withSnapshot, g.knownStatics()}, nil
+	return &Result{&withSnapshot, g.knownStatics(), g.survey()}, nil
 }
 
 func wholeProgram(unit *frontend.Unit, message string, notes ...string) error {

@@ -31,6 +31,7 @@ func buildCommand() *cobra.Command {
 		},
 	}
 	making.addTo(command)
+	addMachineFlags(command, &making.machine)
 	command.Flags().StringVarP(&output, "output", "o", "", "the image to write (default: FILE's name with .kbc, in this directory)")
 	return command
 }

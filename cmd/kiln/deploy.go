@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kiln/kiln/internal/link"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/internal/remote"
 	"github.com/kiln/kiln/internal/size"
@@ -17,7 +18,10 @@ import (
 func init() { verbs = append(verbs, deployCommand()) }
 
 func deployCommand() *cobra.Command {
-	var recovering bool
+	var (
+		recovering bool
+		machine    machinecode.Settings
+	)
 	command := changing(&cobra.Command{
 		Use:     "deploy [FILE]",
 		Short:   "Install an app on a device, and wait until it is confirmed",
@@ -28,6 +32,10 @@ func deployCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		p, err := settings(optional(arguments))
 		if err != nil {
+			return err
+		}
+		p.Machine = machine.Or(p.Machine)
+		if err := checkMachineFlags(command, p.Machine); err != nil {
 			return err
 		}
 		program, err := remote.Compile(command.Context(), p, command.ErrOrStderr())
@@ -46,6 +54,7 @@ func deployCommand() *cobra.Command {
 			return device.Deploy(command.Context(), program)
 		})
 	}
+	addMachineFlags(command, &machine)
 	command.Flags().BoolVar(&recovering, "recover", false, "catch a device that crashes or sleeps, and stop its apps first")
 	return command
 }

@@ -26,6 +26,7 @@ func inspectCommand() *cobra.Command {
 		},
 	}
 	making.addTo(command)
+	addMachineFlags(command, &making.machine)
 	command.Flags().BoolVar(&sizesOnly, "sizes", false, "leave out the code")
 	return command
 }

@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/internal/profile"
-	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/run"
 	"github.com/kiln/kiln/internal/size"
 	vendorc "github.com/kiln/kiln/vendor-c"
@@ -18,16 +16,17 @@ func init() { verbs = append(verbs, profileCommand()) }
 
 func profileCommand() *cobra.Command {
 	var (
-		compile compiler.Options
-		heap    = size.Bytes(run.DefaultHeap)
-		top     int
-		output  string
+		making    recipeFlags
+		simulated bool
+		heap      = size.Bytes(run.DefaultHeap)
+		top       int
+		output    string
 	)
 	command := &cobra.Command{
-		Use:     "profile FILE",
+		Use:     "profile [FILE]",
 		Short:   "Show where a program's time and memory go",
-		Example: "  kiln profile app.ts\n  kiln profile -o app.pprof app.ts",
-		Args:    oneFile,
+		Example: "  kiln profile app.ts\n  kiln profile -o app.pprof app.ts && kiln run --aot --profile app.pprof app.ts",
+		Args:    cobra.MaximumNArgs(1),
 		PreRunE: func(*cobra.Command, []string) error {
 			if top < 1 {
 				return fmt.Errorf("--top is at least 1, not %d", top)
@@ -35,25 +34,42 @@ func profileCommand() *cobra.Command {
 			return vendorc.CheckHeapSize(int(heap))
 		},
 		RunE: func(command *cobra.Command, arguments []string) error {
-			image, err := program.Load(arguments[0], compile)
+			arguments, err := useProject(command, arguments)
 			if err != nil {
 				return err
 			}
-			stats, err := run.Image(command.Context(), image, run.Options{
-				Heap: int(heap), Stdout: command.ErrOrStderr(), Stderr: command.ErrOrStderr(), Profile: true,
+			recipe, err := making.recipe(command, command.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			observed, err := recipe.Observe(command.Context(), arguments[0])
+			if err != nil {
+				return err
+			}
+			if output == "" {
+				observed.Plan = nil
+			}
+			engine, err := buildNative(command, making.native, run.Host)
+			if err != nil {
+				return err
+			}
+			stats, err := run.Image(command.Context(), observed.Image, run.Options{
+				Heap: int(heap), Native: engine, SimulatedClock: simulated, Profile: true, Plan: observed.Plan,
+				Stdin: command.InOrStdin(), Stdout: command.ErrOrStderr(), Stderr: command.ErrOrStderr(),
 			})
 			if stats.Profile == nil {
 				return err
 			}
 			if output != "" {
-				err = errors.Join(err, profile.WritePprof(output, stats.Profile))
+				err = errors.Join(err, profile.WritePprof(output, stats.Profile, observed.Sightings()))
 			}
 			return errors.Join(err, profile.WriteTables(command.OutOrStdout(), stats.Profile, top))
 		},
 	}
-	addCompilerFlags(command, &compile)
+	making.addTo(command)
+	addClockFlag(command, &simulated)
 	addHeapFlag(command, &heap)
 	command.Flags().IntVar(&top, "top", 10, "the rows in each table")
-	command.Flags().StringVarP(&output, "output", "o", "", "also write a pprof file")
+	command.Flags().StringVarP(&output, "output", "o", "", "also write a `FILE` for go tool pprof, and for --aot --profile")
 	return command
 }

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/internal/scaffold"
 )
@@ -50,6 +52,11 @@ func setDefaults(command *cobra.Command, p project.Project) (err error) {
 	defaults := map[string]string{"native": p.Native}
 	if p.Snapshot {
 		defaults["snapshot"] = "true"
+	}
+	// With --aot=false the project's profile and budget do not count either.
+	if aot := command.Flag("aot"); aot != nil && cmp.Or(*aot.Value.(*machinecode.Scope), p.Machine.Scope) > machinecode.Off {
+		defaults["aot"], defaults["profile"] = p.Machine.Scope.String(), p.Machine.Profile
+		defaults["flash-budget"] = p.Machine.Budget.String()
 	}
 	for name, value := range defaults {
 		if flag := command.Flag(name); flag != nil && !flag.Changed && value != "" {

@@ -25,7 +25,6 @@ type recipeFlags struct {
 func (f *recipeFlags) addTo(command *cobra.Command) {
 	addCompilerFlags(command, &f.compile)
 	addNativeFlag(command, &f.native)
-	addMachineFlags(command, &f.machine)
 	command.Flags().BoolVar(&f.snapshot, "snapshot", false, "run the top level now, and leave the device only the exported main")
 }
 
@@ -56,7 +55,7 @@ func addMachineFlags(command *cobra.Command, settings *machinecode.Settings) {
 
 func checkMachineFlags(command *cobra.Command, settings machinecode.Settings) error {
 	for _, name := range []string{"profile", "flash-budget", "check-guards"} {
-		if settings.Scope == machinecode.Off && command.Flags().Changed(name) {
+		if !settings.On() && command.Flags().Changed(name) {
 			return usageError{fmt.Errorf("--%s needs --aot", name)}
 		}
 	}

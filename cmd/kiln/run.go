@@ -65,6 +65,8 @@ func runCommand() *cobra.Command {
 				if configs[i].Image = made.Image; made.Code != nil {
 					code = append(code, made.Code)
 				}
+				// A profile is of one program.
+				recipe.Machine.Profile = ""
 			}
 			engine, err := buildNative(command, making.native, target)
 			if err != nil {
@@ -81,11 +83,12 @@ func runCommand() *cobra.Command {
 		},
 	}
 	making.addTo(command)
+	addMachineFlags(command, &making.machine)
 	addHeapFlag(command, &heap)
 	command.Flags().StringVar(&target, "target", run.Host, "host, or rv32 for bare metal under QEMU")
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
 	command.Flags().BoolVar(&making.machine.Checking, "check-guards", false, "with --aot, list the guesses that proved wrong, on stderr")
-	command.Flags().BoolVar(&simulated, "simulated-clock", false, "skip the time in which every app is idle")
+	addClockFlag(command, &simulated)
 	command.Flags().StringVar(&data, "data", filepath.Join(".kiln", "data"), "the folder that holds each app's folder for kiln:fs")
 	settings.addTo(command)
 	return command
@@ -93,4 +96,8 @@ func runCommand() *cobra.Command {
 
 func addHeapFlag(command *cobra.Command, heap *size.Bytes) {
 	command.Flags().Var(heap, "heap", "all the RAM that the engine uses for the app, such as 48k or 2m")
+}
+
+func addClockFlag(command *cobra.Command, simulated *bool) {
+	command.Flags().BoolVar(simulated, "simulated-clock", false, "skip the time in which every app is idle")
 }

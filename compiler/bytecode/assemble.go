@@ -126,7 +126,7 @@ func (l *linker) assemble(f *function, order []*block) error {
 		out.file, _, _ = l.locate(source.Offset)
 	}
 	listing := Listing{Source: source}
-	if source.Compiled {
+	if source.Compiled || l.program.Observed {
 		listing.Origins = make(map[int]Origin)
 	}
 	l.listings = append(l.listings, listing)
@@ -134,7 +134,7 @@ func (l *linker) assemble(f *function, order []*block) error {
 	for i := range items[:len(items)-1] {
 		it, end := &items[i], items[i+1].pc
 		out.encode(f, it)
-		if source.Compiled {
+		if listing.Origins != nil {
 			listing.Origins[it.pc] = it.origin
 		}
 		if it.target != nil {

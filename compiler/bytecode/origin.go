@@ -13,6 +13,28 @@ type Origin struct {
 	Value *ssa.Value
 	// Gives is true if the instruction's destination is that value.
 	Gives bool
+	// Uses are those of the value's arguments that the instruction reads from tagged registers.
+	Uses []Use
+}
+
+// Use has an index into a value's arguments, and one into an instruction's operands, among which a
+// list has its length and then its registers.
+type Use struct{ Argument, Operand uint8 }
+
+// usesOf is for an instruction whose registers are still virtual.
+func usesOf(v *ssa.Value, in *instruction) (uses []Use) {
+	if in.op == isa.Move {
+		// The allocator replaces it.
+		return nil
+	}
+	for i, o := range in.operands {
+		for j, arg := range v.Args[:min(len(v.Args), ssa.MaxList)] {
+			if o.kind == isa.Reg && arg.Op != ssa.Const && arg.ID == o.value {
+				uses = append(uses, Use{uint8(j), uint8(i)})
+			}
+		}
+	}
+	return uses
 }
 
 // Listing ties a function's bytecode to its SSA form.

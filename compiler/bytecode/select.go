@@ -76,7 +76,7 @@ func selectWith(source *ssa.Func, near map[constant]bool) *function {
 			for i := range s.block.code[first:] {
 				in := &s.block.code[first+i]
 				gives := slices.ContainsFunc(in.operands, func(o operand) bool { return o.writes() && o.value == v.ID })
-				in.origin = Origin{v, gives && v.Op != ssa.NewSlot}
+				in.origin = Origin{v, gives && v.Op != ssa.NewSlot, usesOf(v, in)}
 			}
 		}
 	}

@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Script reads the entry file as a script instead of a module.
 	Script bool
+	// Root, if not empty, stands for the working directory in the names of files.
+	Root string
 }
 
 // Position is a place in a source file. Lines and columns count from 1, columns in UTF-16 units.
@@ -68,7 +70,7 @@ func LoadFile(path string, options Options) (*Unit, error) {
 // LoadSource is LoadFile with the entry file's contents given. The name's extension chooses the
 // language, and imports start from its directory.
 func LoadSource(name string, data []byte, options Options) (*Unit, error) {
-	project, err := newProject(name)
+	project, err := newProject(name, options.Root)
 	if err != nil {
 		return nil, err
 	}

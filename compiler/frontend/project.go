@@ -20,7 +20,7 @@ type project struct {
 	sources map[string]*source
 }
 
-func newProject(entry string) (*project, error) {
+func newProject(entry, root string) (*project, error) {
 	workingDirectory, err := os.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
@@ -29,7 +29,10 @@ func newProject(entry string) (*project, error) {
 	if !filepath.IsAbs(entry) {
 		entry = filepath.Join(p.workingDirectory, entry)
 	}
-	p.entry, p.root = withoutLinks(entry), p.workingDirectory
+	if !filepath.IsAbs(root) {
+		root = filepath.Join(p.workingDirectory, root)
+	}
+	p.entry, p.root = withoutLinks(entry), withoutLinks(root)
 	if !filepath.IsLocal(relative(p.root, p.entry)) || filepath.Dir(p.root) == p.root {
 		p.root = filepath.Dir(p.entry)
 	}

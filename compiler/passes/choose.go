@@ -25,6 +25,6 @@ func chooseCompiled(p *ssa.Program) {
 				size++
 			}
 		}
-		f.Compiled = size <= maxCompiledSize
+		f.Compiled = size > 0 && size <= maxCompiledSize
 	}
 }

@@ -69,6 +69,8 @@ var table = []pass{
 	{"literals", dissolveLiterals, optimised},
 	// After inlining, which removes calls and so captures.
 	{"functions", useFunctionConstants, optimised},
+	// Before more is inlined into them, and again for the values that later passes make.
+	{"finished", markFinished, machineCode},
 	// Once it is known which functions are constants.
 	{"methods", guardCalls, speculating},
 	{"inline", forMachineCode.inlineCalls, speculating},
@@ -96,7 +98,11 @@ var table = []pass{
 	{"schedule", each(scheduleSteps), optimised},
 	{"deadcode", each(removeDeadCode), always},
 	{"guess", guessValues, machineCode},
+	{"seen", useSightings, machineCode},
+	{"unseen", markUnseen, sparing},
+	{"finished", markFinished, machineCode},
 	{"choose", chooseCompiled, machineCode},
+	{"budget", spendBudget, machineCode},
 }
 
 func each(run func(*ssa.Func)) func(*ssa.Program) {

@@ -35,6 +35,9 @@ type Program struct {
 	Variables int
 	// Locate turns an offset in the source into a place.
 	Locate func(offset int) (file string, line, column int)
+	// Observed is true if the listing of every function is to have origins.
+	Observed bool
+	Guide    Guide
 }
 
 // Func is a function. At most one Closure value in the program refers to it.

@@ -23,6 +23,8 @@ type Options struct {
 	Octane string
 	// Engines are command lines that run a JavaScript file, such as "node --jitless".
 	Engines []string
+	// AOT also measures Programs and Octane with machine code.
+	AOT bool
 }
 
 // Run measures, and writes tables.
@@ -33,6 +35,7 @@ func Run(ctx context.Context, w io.Writer, options Options) error {
 		if err != nil {
 			return err
 		}
+		suite.compiles = options.AOT
 		suites = append(suites, suite)
 	}
 	if options.Modern != "" && len(options.Engines) > 0 {
@@ -44,6 +47,11 @@ func Run(ctx context.Context, w io.Writer, options Options) error {
 	}
 	if options.Programs != "" {
 		if err := comparePrograms(ctx, w, options.Programs, options.Chart); err != nil {
+			return err
+		}
+	}
+	if options.Programs != "" && options.AOT {
+		if err := compareCompiled(ctx, w, options.Programs); err != nil {
 			return err
 		}
 	}

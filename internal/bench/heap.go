@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/run"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
@@ -13,6 +14,8 @@ import (
 // Program is an image with the output that it must print.
 type Program struct {
 	Image, Output []byte
+	// Code is as in run.Options.
+	Code []*machinecode.Code
 }
 
 // ErrWrongOutput is the cause of the error for a run that ended normally but printed something else.
@@ -21,7 +24,7 @@ var ErrWrongOutput = errors.New("wrong output")
 // Run runs the program, and checks its output.
 func (p Program) Run(ctx context.Context, target string, heap int) (run.Stats, error) {
 	var output bytes.Buffer
-	stats, err := run.Image(ctx, p.Image, run.Options{Target: target, Heap: heap, Stdout: &output})
+	stats, err := run.Image(ctx, p.Image, run.Options{Target: target, Heap: heap, Stdout: &output, Code: p.Code})
 	if err == nil && !bytes.Equal(output.Bytes(), p.Output) {
 		err = fmt.Errorf("%w: %q, not %q", ErrWrongOutput, output.Bytes(), p.Output)
 	}

@@ -12,8 +12,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/kiln/kiln/compiler"
+	"github.com/kiln/kiln/apps"
+	"github.com/kiln/kiln/internal/machinecode"
+	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/run"
 )
 
@@ -31,6 +34,8 @@ type hostSuite struct {
 	// write makes the one file that every engine runs. Its name has this ending.
 	write  func(file, name string) error
 	ending string
+	// compiles is true if they are timed with machine code too.
+	compiles bool
 }
 
 func parseElapsed(output []byte) (float64, error) {
@@ -43,16 +48,26 @@ func parseElapsed(output []byte) (float64, error) {
 	return max(milliseconds, 1), nil
 }
 
-func timeKiln(ctx context.Context, file string) (float64, error) {
-	image, err := encode(compiler.CompileFile(file, compiler.Options{}))
-	if err != nil {
-		return 0, err
+// contender is one way to run a program, which gives its time in milliseconds.
+type contender struct {
+	name string
+	time func() (float64, error)
+}
+
+// inKiln has compiled the program, and any C, by the time that it returns.
+func inKiln(ctx context.Context, name, file string, scope machinecode.Scope) (contender, error) {
+	made, err := program.Recipe{Machine: machinecode.Settings{Scope: scope}}.Make(ctx, file)
+	config := apps.Config{Name: "app", Image: made.Image, Heap: hostHeap}
+	if made.Code != nil && err == nil {
+		config.Compiled, err = machinecode.Library(ctx, made.Code.C)
 	}
-	var output bytes.Buffer
-	if _, err := run.Image(ctx, image, run.Options{Heap: hostHeap, Stdout: &output}); err != nil {
-		return 0, err
-	}
-	return parseElapsed(output.Bytes())
+	return contender{name, func() (float64, error) {
+		var output bytes.Buffer
+		if _, err := run.Apps(ctx, []apps.Config{config}, run.Options{Stdout: &output}); err != nil {
+			return 0, err
+		}
+		return parseElapsed(output.Bytes())
+	}}, err
 }
 
 func timeEngine(ctx context.Context, engine, file string) (float64, error) {
@@ -67,23 +82,73 @@ func timeEngine(ctx context.Context, engine, file string) (float64, error) {
 	return parseElapsed(output)
 }
 
-// bestTimes gives Kiln's time, then each engine's.
-func bestTimes(ctx context.Context, file string, engines []string) ([]float64, error) {
-	best := slices.Repeat([]float64{math.Inf(1)}, 1+len(engines))
+func bestTimes(contenders []contender) ([]float64, error) {
+	best := slices.Repeat([]float64{math.Inf(1)}, len(contenders))
 	for range hostRounds {
-		elapsed, err := timeKiln(ctx, file)
-		if err != nil {
-			return nil, fmt.Errorf("in Kiln: %w", err)
-		}
-		best[0] = min(best[0], elapsed)
-		for i, engine := range engines {
-			if elapsed, err = timeEngine(ctx, engine, file); err != nil {
-				return nil, fmt.Errorf("in %s: %w", engine, err)
+		for i, c := range contenders {
+			elapsed, err := c.time()
+			if err != nil {
+				return nil, fmt.Errorf("in %s: %w", c.name, err)
 			}
-			best[1+i] = min(best[1+i], elapsed)
+			best[i] = min(best[i], elapsed)
 		}
 	}
 	return best, nil
+}
+
+// timing has one program's times in milliseconds.
+type timing struct {
+	// others has the interpreter's, and then each engine's.
+	others              []float64
+	compiled, compiling float64
+}
+
+func (suite hostSuite) time(ctx context.Context, file string, engines []string) (t timing, err error) {
+	interpreter, err := inKiln(ctx, "Kiln", file, machinecode.Off)
+	if err != nil {
+		return t, err
+	}
+	contenders := []contender{interpreter}
+	for _, engine := range engines {
+		contenders = append(contenders, contender{engine, func() (float64, error) { return timeEngine(ctx, engine, file) }})
+	}
+	if suite.compiles {
+		start := time.Now()
+		compiled, err := inKiln(ctx, "Kiln with --aot", file, machinecode.Repeated)
+		if err != nil {
+			return t, err
+		}
+		contenders, t.compiling = append(contenders, compiled), time.Since(start).Seconds()*1000
+	}
+	times, err := bestTimes(contenders)
+	if err != nil {
+		return t, err
+	}
+	t.others, t.compiled = times[:1+len(engines)], times[len(times)-1]
+	return t, nil
+}
+
+func (suite hostSuite) writeCompiled(w io.Writer, timings []timing, engines []string) error {
+	rows := []string{"program\tcompiling\t--aot\tover interpreter"}
+	for _, engine := range engines {
+		rows[0] += "\tover " + engine
+	}
+	var own geometricMean
+	speeds := make([]geometricMean, 1+len(engines))
+	for i, t := range timings {
+		own.add(t.compiled)
+		row := fmt.Sprintf("%s\t%.0f\t%.0f", suite.programs[i], t.compiling, t.compiled)
+		for j, other := range t.others {
+			row += "\t" + speeds[j].add(other/t.compiled)
+		}
+		rows = append(rows, row)
+	}
+	footer := "geometric mean\t\t" + own.String()
+	for _, speed := range speeds {
+		footer += "\t" + speed.String()
+	}
+	return writeTable(w, suite.title+" with --aot in the same run, in milliseconds and then as a speed. Compiling is not counted, "+
+		"and is short if the cache had the code.", append(rows, footer))
 }
 
 func (suite hostSuite) compare(ctx context.Context, w io.Writer, engines []string) error {
@@ -99,16 +164,19 @@ func (suite hostSuite) compare(ctx context.Context, w io.Writer, engines []strin
 	}
 	rows := []string{header}
 	var own geometricMean
+	var timings []timing
 	ratios := make([]geometricMean, len(engines))
 	for _, name := range suite.programs {
 		file := filepath.Join(scripts, name+suite.ending)
 		if err := suite.write(file, name); err != nil {
 			return err
 		}
-		times, err := bestTimes(ctx, file, engines)
+		t, err := suite.time(ctx, file, engines)
 		if err != nil {
 			return fmt.Errorf("%s %w", name, err)
 		}
+		times := t.others
+		timings = append(timings, t)
 		own.add(times[0])
 		row := fmt.Sprintf("%s\t%.0f", name, times[0])
 		for i, other := range times[1:] {
@@ -121,5 +189,8 @@ func (suite hostSuite) compare(ctx context.Context, w io.Writer, engines []strin
 		footer += "\t\t" + ratio.String()
 	}
 	title := suite.title + " on this machine, in milliseconds; each passed its own checks. A ratio is Kiln's time over the other's."
-	return writeTable(w, title, append(rows, footer))
+	if err := writeTable(w, title, append(rows, footer)); err != nil || !suite.compiles {
+		return err
+	}
+	return suite.writeCompiled(w, timings, engines)
 }

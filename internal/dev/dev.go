@@ -12,6 +12,7 @@ import (
 
 	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/internal/link"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/internal/remote"
 )
@@ -124,6 +125,8 @@ func (s *session) build(ctx context.Context) bool {
 		p, err := s.settings()
 		var built remote.Program
 		if err == nil {
+			// No firmware has machine code for a program that is being edited.
+			p.Machine = machinecode.Settings{}
 			s.project = p
 			built, err = remote.Compile(ctx, p, s.device.Stderr)
 		}

@@ -20,6 +20,9 @@ type Settings struct {
 	Checking bool
 }
 
+// On reports whether there is to be machine code.
+func (s Settings) On() bool { return s.Scope > Off }
+
 // Or gives these settings, with those of a project where they are zero.
 func (s Settings) Or(project Settings) Settings {
 	return Settings{cmp.Or(s.Scope, project.Scope), cmp.Or(s.Profile, project.Profile), cmp.Or(s.Budget, project.Budget), s.Checking}
@@ -28,21 +31,23 @@ func (s Settings) Or(project Settings) Settings {
 // Scope is how much of a program may be compiled. A pointer to one is a flag's value.
 type Scope int
 
-// The scopes. Repeated leaves the code that runs only once as bytecode.
+// The scopes. Unset is Off, unless a project says otherwise. Repeated leaves the code that runs only
+// once as bytecode.
 const (
-	Off Scope = iota
+	Unset Scope = iota
+	Off
 	Repeated
 	All
 )
 
-var scopeNames = []string{"false", "true", "all"}
+var scopeNames = []string{"", "false", "true", "all"}
 
 func (s Scope) String() string { return scopeNames[s] }
 
 // Set parses a name that String gives.
 func (s *Scope) Set(name string) error {
 	index := slices.Index(scopeNames, name)
-	if index < 0 {
+	if index <= 0 {
 		return errors.New("the choices are true, false and all")
 	}
 	*s = Scope(index)

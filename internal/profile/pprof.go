@@ -39,7 +39,8 @@ func (b *pprofBuilder) add(stack []cgo.Frame, values ...int64) {
 }
 
 // WritePprof writes a file for `go tool pprof`. The live heap's shapes appear in it as functions.
-func WritePprof(path string, profile *cgo.Profile) error {
+// With sightings it is also a file for --aot.
+func WritePprof(path string, profile *cgo.Profile, sightings *Sightings) error {
 	b := pprofBuilder{functions: map[cgo.Frame]*pprof.Function{}, locations: map[cgo.Frame]*pprof.Location{}}
 	b.DefaultSampleType = "time"
 	b.SampleType = []*pprof.ValueType{
@@ -52,6 +53,13 @@ func WritePprof(path string, profile *cgo.Profile) error {
 	for _, kind := range liveKinds(profile.Live) {
 		cells := profile.Live[kind]
 		b.add([]cgo.Frame{{Function: kind}}, 0, 0, int64(cells.Bytes), int64(cells.Count))
+	}
+	if sightings != nil {
+		comment, err := sightings.encode()
+		if err != nil {
+			return err
+		}
+		b.Comments = []string{comment}
 	}
 	var encoded bytes.Buffer
 	if err := b.Write(&encoded); err != nil {

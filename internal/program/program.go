@@ -28,6 +28,8 @@ type Recipe struct {
 	Snapshot *snapshot.Options
 	// Machine says what is also compiled to C.
 	Machine machinecode.Settings
+	// Root is as in frontend.Options.
+	Root string
 	// Loaded, if not nil, is shown the source once it has been read.
 	Loaded func(*frontend.Unit)
 }
@@ -51,22 +53,12 @@ func (r Recipe) Load(ctx context.Context, path string) ([]byte, error) {
 
 // Make is Load, with the machine code too.
 func (r Recipe) Make(ctx context.Context, path string) (Program, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return Program{}, fileError("read", path, err)
+	unit, data, err := r.read(path)
+	if unit == nil {
+		return Program{Image: data}, err
 	}
-	if isImage(path, data) {
-		return Program{Image: data}, inFile(path, r.checkImage(data))
-	}
-	unit, err := frontend.LoadSource(path, data, frontend.Options{Script: r.Script || r.Eval})
-	if err != nil {
-		return Program{}, err
-	}
-	if r.Loaded != nil {
-		r.Loaded(unit)
-	}
-	if r.Machine.Scope != machinecode.Off {
-		return r.compileAhead(ctx, unit)
+	if r.Machine.On() {
+		return r.compileAhead(ctx, path, unit)
 	}
 	compiled, err := compiler.CompileUnit(unit, r.Options)
 	if err != nil {
@@ -76,8 +68,27 @@ func (r Recipe) Make(ctx context.Context, path string) (Program, error) {
 	return Program{Image: data}, err
 }
 
+// read gives the source in a file, or else its image.
+func (r Recipe) read(path string) (*frontend.Unit, []byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, nil, fileError("read", path, err)
+	}
+	if isImage(path, data) {
+		return nil, data, inFile(path, r.checkImage(data))
+	}
+	unit, err := frontend.LoadSource(path, data, frontend.Options{Script: r.Script || r.Eval, Root: r.Root})
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.Loaded != nil {
+		r.Loaded(unit)
+	}
+	return unit, nil, nil
+}
+
 func (r Recipe) checkImage(data []byte) error {
-	if r.Machine.Scope != machinecode.Off {
+	if r.Machine.On() {
 		return errors.New("this is an image, and --aot makes machine code only from source")
 	}
 	if r.Snapshot == nil {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/internal/link"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/size"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
@@ -40,6 +41,8 @@ type Project struct {
 	Target string
 	// Snapshot runs the app's start-up at build time.
 	Snapshot bool
+	// Machine says what of the entry becomes machine code.
+	Machine machinecode.Settings
 	// App has no image, environment or data folder.
 	App apps.Config
 }
@@ -80,15 +83,15 @@ func Of(path string) (Project, error) {
 var ErrNoEntry = errors.New("name a file, or work in a project whose " + FileName + " has an entry; kiln init makes one")
 
 // App gives the project of a file, with Entry set to that file and the app named. An empty file means the
-// entry of the working directory's project. Only a project's entry takes the project's name: any other
-// file is an app of its own name.
+// entry of the working directory's project. Only a project's entry takes the project's name and machine
+// code: any other file is an app of its own name.
 func App(file string) (Project, error) {
 	p, err := Of(file)
 	if err != nil {
 		return p, err
 	}
 	if file != "" && !p.isEntry(file) {
-		p.App.Name = ""
+		p.App.Name, p.Machine = "", machinecode.Settings{}
 	}
 	if p.Entry = cmp.Or(file, p.Entry); p.Entry == "" {
 		return p, ErrNoEntry
@@ -162,19 +165,22 @@ type setter func(json.RawMessage) error
 func (p *Project) settings() map[string]setter {
 	app := &p.App
 	return map[string]setter{
-		"version":   func(json.RawMessage) error { return nil },
-		"name":      text(func(name string) error { app.Name = name; return link.CheckName(name) }),
-		"entry":     p.path(&p.Entry),
-		"native":    p.path(&p.Native),
-		"target":    text(func(chip string) error { p.Target = chip; return nil }),
-		"snapshot":  typed("true or false", func(on bool) error { p.Snapshot = on; return nil }),
-		"heap":      amount(func(bytes int) error { app.Heap = bytes; return vendorc.CheckHeapSize(bytes) }),
-		"quota":     amount(func(bytes int) error { app.Quota = uint32(bytes); return nil }),
-		"readLimit": amount(func(bytes int) error { app.ReadLimit = uint32(bytes); return nil }),
-		"priority":  func(value json.RawMessage) error { return app.SetPriority(string(value)) },
-		"onFailure": text(app.OnFailure.Set),
-		"grace":     duration(&app.Grace),
-		"sleep":     duration(&app.Sleep),
+		"version":     func(json.RawMessage) error { return nil },
+		"name":        text(func(name string) error { app.Name = name; return link.CheckName(name) }),
+		"entry":       p.path(&p.Entry),
+		"native":      p.path(&p.Native),
+		"target":      text(func(chip string) error { p.Target = chip; return nil }),
+		"snapshot":    typed("true or false", func(on bool) error { p.Snapshot = on; return nil }),
+		"aot":         plain(p.Machine.Scope.Set),
+		"profile":     p.path(&p.Machine.Profile),
+		"flashBudget": plain(p.Machine.Budget.Set),
+		"heap":        amount(func(bytes int) error { app.Heap = bytes; return vendorc.CheckHeapSize(bytes) }),
+		"quota":       amount(func(bytes int) error { app.Quota = uint32(bytes); return nil }),
+		"readLimit":   amount(func(bytes int) error { app.ReadLimit = uint32(bytes); return nil }),
+		"priority":    func(value json.RawMessage) error { return app.SetPriority(string(value)) },
+		"onFailure":   text(app.OnFailure.Set),
+		"grace":       duration(&app.Grace),
+		"sleep":       duration(&app.Sleep),
 		"rights": typed("a list of strings", func(names []string) (err error) {
 			for _, name := range names {
 				err = cmp.Or(err, app.Allow(name))
@@ -208,15 +214,20 @@ func (p *Project) path(path *string) setter {
 	})
 }
 
+// plain reads a value that may be in quotes, as a flag would.
+func plain(set func(string) error) setter {
+	return func(encoded json.RawMessage) error { return set(strings.Trim(string(encoded), `"`)) }
+}
+
 // amount reads "48k", or a number of bytes.
 func amount(set func(int) error) setter {
-	return func(encoded json.RawMessage) error {
+	return plain(func(spelled string) error {
 		var bytes size.Bytes
-		if err := bytes.Set(strings.Trim(string(encoded), `"`)); err != nil {
+		if err := bytes.Set(spelled); err != nil {
 			return err
 		}
 		return set(int(bytes))
-	}
+	})
 }
 
 func duration(field *time.Duration) setter {

@@ -4,12 +4,15 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/grafana/sobek/ast"
 
 	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/compiler/frontend"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/native"
 	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/project"
@@ -26,16 +29,34 @@ type Program struct {
 	// Imports are the ROM's modules without which it cannot start. Files are the absolute paths of its
 	// sources. Neither is known for a .kbc file.
 	Imports, Files []string
+	// Code, if not nil, is the machine code that a firmware may have for it.
+	Code *machinecode.Code
 }
 
-// Build is Compile for a caller that cannot be cancelled, and has no use for what start-up prints.
-func Build(p project.Project) (Program, error) { return Compile(context.Background(), p, nil) }
-
 // Compile makes the image of a project's entry. If the project wants a snapshot, its start-up prints to log.
-func Compile(ctx context.Context, p project.Project, log io.Writer) (built Program, err error) {
+// Source that has been edited since its profile has no machine code in any firmware, so it gets a note
+// in log and a plain image.
+func Compile(ctx context.Context, p project.Project, log io.Writer) (Program, error) {
+	built, err := CompileForFirmware(ctx, p, log)
+	if !errors.Is(err, program.ErrProfile) {
+		return built, err
+	}
+	if log != nil {
+		_, _ = fmt.Fprintf(log, "%v\nThe app will run as bytecode.\n", err) // It is only a note.
+	}
+	p.Machine = machinecode.Settings{}
+	return CompileForFirmware(ctx, p, log)
+}
+
+// CompileForFirmware is Compile without that allowance.
+func CompileForFirmware(ctx context.Context, p project.Project, log io.Writer) (built Program, err error) {
 	built.App = p.App
 	built.App.Heap = cmp.Or(p.App.Heap, DefaultHeap)
 	recipe := program.Recipe{Loaded: func(unit *frontend.Unit) { built.Imports, built.Files = importsOf(unit), unit.Files }}
+	if p.Machine.On() {
+		// The image must be the same from every folder of the project.
+		recipe.Machine, recipe.Root = p.Machine, p.Folder
+	}
 	if p.Snapshot {
 		recipe.Snapshot = &snapshot.Options{Stdout: log, Stderr: log}
 		if p.Native != "" {
@@ -44,7 +65,8 @@ func Compile(ctx context.Context, p project.Project, log io.Writer) (built Progr
 			}
 		}
 	}
-	built.App.Image, err = recipe.Load(ctx, p.Entry)
+	made, err := recipe.Make(ctx, p.Entry)
+	built.App.Image, built.Code = made.Image, made.Code
 	return built, err
 }
 

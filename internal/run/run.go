@@ -13,6 +13,7 @@ import (
 
 	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/cgo"
+	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/size"
 	"github.com/kiln/kiln/ports/rv32"
@@ -41,6 +42,8 @@ type Options struct {
 	SimulatedClock bool
 	// Profile fills Stats.Profile, on the host. A run that fails or is cancelled has one too.
 	Profile bool
+	// Plan, if not nil, is filled by a profiled run of one app.
+	Plan *compiler.Plan
 	// Native, if not empty, is what package native built for Target.
 	Native string
 	// Code is empty, or has the machine code of each app.
@@ -169,7 +172,7 @@ func (r *runner) onHost(ctx context.Context) error {
 			}
 		}
 		if r.options.Profile {
-			options.OnStart = (*cgo.Context).StartProfile
+			options.OnStart = func(engine *cgo.Context) error { return engine.StartWatching(r.options.Plan) }
 		}
 		if _, err := runtime.Add(options); err != nil {
 			return err

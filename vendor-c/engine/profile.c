@@ -1,6 +1,8 @@
-/* Samples the stack between instructions, and counts the live heap by kind. */
+/* Samples the stack between instructions, watches their operands, and counts the live heap by kind.
+ */
 #include "../include/kiln_profile.h"
 #include "collector.h"
+#include "image.h"
 #include "shape.h"
 
 #ifdef KILN_PROFILE
@@ -25,8 +27,76 @@ static KN_NOINLINE void take_sample(JSContext *ctx, JSProfiler *profiler, bool t
     profiler->sample(ctx, first, count, timed, bytes);
 }
 
+static uint32_t watched_entry(const JSContext *ctx, const JSProfiler *profiler, JSValue closure) {
+    return kn_code_of(ctx, closure)->entry - profiler->watched_image;
+}
+
+static JSSeenKind seen_kind(const JSContext *ctx, const JSProfiler *profiler, JSValue value) {
+    if (JS_IsInt(value))
+        return JS_SEEN_INTEGER;
+    if (!JS_IsPtr(value))
+        return value == JS_TRUE || value == JS_FALSE ? JS_SEEN_BOOLEAN : JS_SEEN_NOTHING;
+    int class_id = kn_class_of(ctx, value);
+    if (class_id >= JS_CLASS_INT8_ARRAY && class_id <= JS_CLASS_FLOAT64_ARRAY)
+        return (JSSeenKind)(JS_SEEN_INT8_ARRAY + class_id - JS_CLASS_INT8_ARRAY);
+    if (class_id == JS_CLASS_ARRAY)
+        return JS_SEEN_ARRAY;
+    if (class_id == JS_CLASS_CLOSURE &&
+        watched_entry(ctx, profiler, value) < profiler->watched_size)
+        return JS_SEEN_FUNCTION;
+    if (class_id >= 0)
+        return kn_is_callable(ctx, value) ? JS_SEEN_OTHER : JS_SEEN_OBJECT;
+    if (kn_is_double(ctx, value)) {
+        double number = kn_double_value(ctx, value);
+        bool has_fraction =
+            number > -0x1p52 && number < 0x1p52 && number != (double)(int64_t)number;
+        return has_fraction ? JS_SEEN_FRACTION : JS_SEEN_LARGE;
+    }
+    if (kn_is_string(ctx, value))
+        return JS_SEEN_STRING;
+    return kn_is_bigint(ctx, value) ? JS_SEEN_BIGINT : JS_SEEN_OTHER;
+}
+
+static void count_identity(JSWatch *watch, uint32_t identity) {
+    uint32_t i = 0;
+    while (i < watch->listed && watch->identities[i] != identity)
+        i++;
+    if (i == JS_WATCH_IDENTITIES)
+        return;
+    if (i == watch->listed)
+        watch->identities[watch->listed++] = identity;
+    if (watch->most < watch->listed)
+        watch->most = watch->listed;
+    watch->counts[i]++;
+}
+
+static void watch_instruction(JSContext *ctx, JSProfiler *profiler) {
+    if (KN_UNLIKELY(profiler->watched_image == 0))
+        profiler->watched_image = kn_link_at(ctx, ctx->pc)->image;
+    uint32_t offset = ctx->pc - profiler->watched_image;
+    if (offset >= profiler->watched_size)
+        return;
+    profiler->counts[offset]++;
+    for (uint32_t i = profiler->first_watch[offset]; i < profiler->first_watch[offset + 1]; i++) {
+        JSWatch *watch = &profiler->watches[i];
+        JSValue value = kn_frame(ctx, ctx->frame)[watch->frame_index];
+        JSSeenKind kind = seen_kind(ctx, profiler, value);
+        watch->kinds |= 1u << kind;
+        if (watch->tells == JS_TELLS_FUNCTIONS && kind == JS_SEEN_FUNCTION) {
+            count_identity(watch, watched_entry(ctx, profiler, value));
+        } else if (watch->tells == JS_TELLS_SHAPES && kn_is_object(ctx, value)) {
+            if (watch->collections != ctx->collections)
+                watch->listed = 0;
+            watch->collections = ctx->collections;
+            count_identity(watch, kn_header(ctx, value));
+        }
+    }
+}
+
 void kn_profile_instruction(JSContext *ctx) {
     JSProfiler *profiler = ctx->hooks->profiler;
+    if (profiler->watched_size > 0 && !kn_in_rom(ctx, ctx->pc))
+        watch_instruction(ctx, profiler);
     if (KN_UNLIKELY(profiler->last_frame == 0)) {
         profiler->counted_top = ctx->heap_top;
     } else {

@@ -9,6 +9,55 @@
 extern "C" {
 #endif
 
+/* The kinds of value that a watch tells apart. */
+typedef enum {
+    JS_SEEN_INTEGER,
+    /* A number that has a box and no fraction. */
+    JS_SEEN_LARGE,
+    JS_SEEN_FRACTION,
+    JS_SEEN_STRING,
+    JS_SEEN_BIGINT,
+    JS_SEEN_BOOLEAN,
+    /* One of the watched image's. */
+    JS_SEEN_FUNCTION,
+    JS_SEEN_ARRAY,
+    JS_SEEN_INT8_ARRAY,
+    JS_SEEN_UINT8_ARRAY,
+    JS_SEEN_INT16_ARRAY,
+    JS_SEEN_UINT16_ARRAY,
+    JS_SEEN_INT32_ARRAY,
+    JS_SEEN_UINT32_ARRAY,
+    JS_SEEN_FLOAT32_ARRAY,
+    JS_SEEN_FLOAT64_ARRAY,
+    JS_SEEN_OBJECT,
+    /* Any other function, or a symbol. */
+    JS_SEEN_OTHER,
+    JS_SEEN_NOTHING,
+} JSSeenKind;
+
+enum {
+    JS_TELLS_NOTHING,
+    JS_TELLS_SHAPES,
+    JS_TELLS_FUNCTIONS
+};
+
+#define JS_WATCH_IDENTITIES 8
+
+/* Records what a tagged register holds. All but the first two fields start as zeros. */
+typedef struct {
+    uint16_t frame_index;
+    uint8_t tells;
+    /* `most` is the greatest that `listed` has been. */
+    uint8_t listed, most;
+    /* A bit for each JSSeenKind. */
+    uint32_t kinds;
+    /* Shapes move, so each collection empties their list. */
+    uint32_t collections;
+    /* Shapes, or the offsets of functions' code in the image. */
+    uint32_t identities[JS_WATCH_IDENTITIES];
+    uint64_t counts[JS_WATCH_IDENTITIES];
+} JSWatch;
+
 struct JSProfiler {
     /* Set this, from any thread or a timer's interrupt, for a sample after the running instruction.
      */
@@ -21,8 +70,15 @@ struct JSProfiler {
     void (*sample)(JSContext *ctx, const uint32_t *positions, uint32_t count, JS_BOOL timed,
                    uint32_t bytes);
 
+    /* An instruction of the first image to run, at an offset below watched_size, is counted in
+     * counts[offset]. Its watches go from first_watch[offset] up to first_watch[offset + 1]. */
+    uint32_t watched_size;
+    uint64_t *counts;
+    const uint32_t *first_watch;
+    JSWatch *watches;
+
     /* The engine's own state, which starts as zeros. */
-    uint32_t counted_top, last_frame, last_position;
+    uint32_t counted_top, last_frame, last_position, watched_image;
 };
 
 typedef struct {
