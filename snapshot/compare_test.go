@@ -86,7 +86,7 @@ func (d device) run(ctx context.Context, img *image.Image) string {
 	if err == nil {
 		err = d.RunJobs(ctx)
 	}
-	return fmt.Sprint(d.output, err)
+	return fmt.Sprintf("%s%v", d.output, err)
 }
 
 // variants gives a program's snapshots with and without moves, and what start-up printed.
@@ -150,7 +150,7 @@ func TestTheLibrarysState(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if output := p.compare(t, images, printed, "", cgo.StressBuild); !strings.HasSuffix(output, "<Revoked Proxy>\n <nil>") {
+	if output := p.compare(t, images, printed, "", cgo.StressBuild); !strings.HasSuffix(output, "<Revoked Proxy>\n<nil>") {
 		t.Errorf("the program did not reach its end: %s", output)
 	}
 }

@@ -352,7 +352,8 @@ func (e *encoder) shapeOf(c *cell) int {
 func (e *encoder) writeShapes() stream {
 	var heads, lists stream
 	for _, s := range e.shapes {
-		if s.instances == 1 {
+		// The cache holds only the accessors of an object that owns its shape.
+		if s.instances == 1 && slices.ContainsFunc(s.properties, func(p property) bool { return p.attributes&accessor != 0 }) {
 			s.flags |= shapeOwned
 		}
 		count := len(s.properties)

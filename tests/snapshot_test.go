@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/compiler"
+	"github.com/kiln/kiln/internal/cbuild"
 	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/run"
+	"github.com/kiln/kiln/ports/rv32"
 	"github.com/kiln/kiln/snapshot"
 )
 
@@ -89,6 +93,69 @@ func TestSnapshotSavesStartUp(t *testing.T) {
 	}
 	if idle[1].LiveBytes*2 >= idle[0].LiveBytes || heap[1]*2 >= heap[0] {
 		t.Error("it takes half of the RAM or more")
+	}
+}
+
+// zooImage is of a program with one of everything, which does this many rounds of random things.
+func zooImage(t *testing.T, rounds int) []byte {
+	source, err := os.ReadFile("../snapshot/testdata/zoo.js")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source = fmt.Appendf(source, "globalThis.rounds = %d;", rounds)
+	result, err := snapshot.Compile(t.Context(), "zoo.js", source, compiler.Options{}, snapshot.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	image, err := result.Image.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return image
+}
+
+func TestSnapshotOnEveryTarget(t *testing.T) {
+	image := zooImage(t, 8)
+	want, err := bootImage(t, image, run.Host, 256<<10, nil)
+	if err != nil || len(want.output) < 5000 {
+		t.Fatalf("it printed %d bytes, and ended with %v", len(want.output), err)
+	}
+	t.Run("sanitized", func(t *testing.T) {
+		file := writeImage(t, image)
+		checkOutput(t, []byte(want.output), runDriver(t, "--heap", "256k", "--stress", "--budget", "7", file))
+		finalCount(t, "used", runDriver(t, "--heap", "256k", "--check-linking", file))
+	})
+	t.Run("rv32", func(t *testing.T) {
+		needRV32(t)
+		got := bootOnRV32(t, image, nil)
+		checkOutput(t, []byte(want.output), []byte(got.output))
+		if got.LiveBytes != want.LiveBytes {
+			t.Errorf("%d bytes are in use, and on the host %d", got.LiveBytes, want.LiveBytes)
+		}
+	})
+	t.Run("without the optional parts", func(t *testing.T) {
+		needRV32(t)
+		firmware, _ := rv32.Firmware(t.Context()) // needRV32 has built it.
+		_, err := rv32.Run(t.Context(), image, rv32.Options{Heap: 64 << 10, Firmware: firmware + cbuild.VariantSuffix})
+		if err == nil || !strings.Contains(err.Error(), "KILN_NO_OPTIONAL leaves out snapshots") {
+			t.Errorf("it ended with %v", err)
+		}
+	})
+}
+
+func TestDamagedSnapshotsDoNoHarm(t *testing.T) {
+	count := *mutations / 5
+	output := runDriver(t, "--heap", "128k", "--mutate", strconv.Itoa(count), "--first", strconv.Itoa(*firstMutation),
+		writeImage(t, zooImage(t, 3)))
+	if accepted := finalCount(t, "accepted", output); accepted == 0 || accepted == count {
+		t.Errorf("the linker accepted %d of %d images, so the damage tested little", accepted, count)
+	}
+}
+
+func TestEachAllocationFailingInASnapshot(t *testing.T) {
+	image := withAndWithoutSnapshot(t, "snapshots/writes.js")[1]
+	if count := finalCount(t, "allocations", runDriver(t, "--heap", "64k", "--fail-each", writeImage(t, image))); count < 50 {
+		t.Errorf("only %d allocations were made to fail", count)
 	}
 }
 

@@ -131,7 +131,7 @@ const operations = [
   (t) => [zoo.indexOf(t), new Set(zoo).has(t), Array.isArray(t), Object.isFrozen(t), Object.getPrototypeOf(t) === base],
   (t) => below(8) || pick([Object.freeze, Object.seal, Object.preventExtensions])(t) === t,
   (t) => below(4) || Reflect.setPrototypeOf(t, pick([base, null, Legacy.prototype, zoo[1]])),
-  (t) => below(6) || detach(t.buffer ?? t),
+  (t) => below(3) || [detach(t.buffer ?? t), t.byteLength, Reflect.set(t, 0, 1), t.byteOffset, t.length],
 ];
 
 const show = (value) => (value instanceof Error ? [value.name, value.message, value.cause, { ...value }] : value);

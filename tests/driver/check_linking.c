@@ -84,7 +84,8 @@ static void check_refusals(JSContext *ctx, Image image, const Flash *flash) {
 
 int check_linking(const Settings *settings, Image image) {
     Flash flash = new_flash(JS_LinkDataSize(image.bytes, image.size));
-    JSContext *small = new_context(JS_MIN_HEAP_SIZE);
+    /* Any context derives the same. */
+    JSContext *small = new_context(settings->heap_size / 4 * 3);
     const size_t cuts[] = {0, 20, flash.size / 2, flash.size - 16, flash.size - 1};
     for (size_t i = 0; i < sizeof cuts / sizeof *cuts; i++) {
         REQUIRE(!link_until(small, image, &flash, cuts[i]));

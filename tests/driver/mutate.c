@@ -9,6 +9,7 @@
 enum {
     CHECKSUM_OFFSET = 12,
     CHECKED_FROM = 16,
+    SNAPSHOT_OFFSET = 40,
     MOST_EDITS = 3,
     /* Damage often makes an endless loop. */
     POLL_LIMIT = 2,
@@ -65,15 +66,19 @@ static void collect(Session *session) {
 
 int run_mutations(const Settings *settings, Image image, uint32_t first, uint32_t count) {
     uint8_t *bytes = malloc(image.size);
-    if (!bytes || image.size <= CHECKED_FROM)
+    if (!bytes || image.size <= SNAPSHOT_OFFSET + sizeof(uint32_t))
         driver_fail("cannot damage an image of %zu bytes", image.size);
+    /* In an image with a snapshot, that is what is damaged. */
+    uint32_t start;
+    memcpy(&start, image.bytes + SNAPSHOT_OFFSET, sizeof start);
+    start = start ? start : CHECKED_FROM;
     uint32_t accepted = 0;
     for (uint32_t number = first; number - first < count; number++) {
         printf("%u\n", number);
         uint64_t random = number * UINT64_C(0x9e3779b97f4a7c15);
         memcpy(bytes, image.bytes, image.size);
         for (uint32_t edits = 1 + next_random(&random) % MOST_EDITS; edits > 0; edits--)
-            damage(bytes + CHECKED_FROM, image.size - CHECKED_FROM, &random);
+            damage(bytes + start, image.size - start, &random);
         repair_checksum(bytes, image.size);
         if (JS_LinkDataSize(bytes, image.size) > LINK_DATA_LIMIT)
             continue;

@@ -224,7 +224,7 @@ KN_NATIVE_MAGIC(js_view_get) {
     if (property == KN_VIEW_BYTE_LENGTH)
         return kn_int((int32_t)view_byte_length(ctx, *this_val));
     if (property == KN_VIEW_LENGTH)
-        return kn_view_length(ctx, *this_val);
+        return kn_view_length(ctx, kn_current(ctx, *this_val));
     bool stale = kn_is_indirect_view(ctx, *this_val) && kn_is_detached(ctx, *this_val);
     return stale ? kn_int(0) : KN_CELL(KnTypedArray, *this_val)->offset;
 }

@@ -72,8 +72,9 @@ bool kn_frozen_open_array(JSContext *ctx, JSValue *array, bool writes);
 #define KN_OPEN_ARRAY(array, writes)                                                               \
     (kn_is_fast_array(ctx, *(array)) || (KN_SNAPSHOTS && kn_frozen_open_array(ctx, array, writes)))
 
-/* A frozen dense array's element, or KN_HOLE. The key is any integer. */
-JSValue kn_frozen_array_element(const JSContext *ctx, JSValue array, JSValue key);
+KN_FROZEN_TEST bool kn_is_indirect(const JSContext *ctx, JSValue object) {
+    return KN_SNAPSHOTS && KN_UNLIKELY(kn_shape(ctx, object)->flags & KN_SHAPE_INDIRECT);
+}
 /* kn_keyed's get and set, for an indirect object and any integer. */
 JSValue kn_frozen_get_element(JSContext *ctx, JSValue object, JSValue key);
 JSValue kn_frozen_set_element(JSContext *ctx, JSValue object, JSValue key, JSValue value);

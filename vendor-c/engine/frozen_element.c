@@ -1,4 +1,5 @@
 /* The elements of frozen arrays, and of views of frozen buffers. */
+#include "../builtins/array.h"
 #include "operators.h"
 #include "snapshot.h"
 
@@ -47,59 +48,26 @@ bool kn_frozen_open_view(JSContext *ctx, const JSValue *view) {
     cell->length = kn_frozen_view_length(ctx, *view);
     cell->data = kn_frozen_view_data(ctx, *view);
     cell->shape = shape;
+    if (kn_is_detached(ctx, *view))
+        cell->offset = kn_int(0);
     return true;
-}
-
-/* NULL unless the holder is dense and has the element. */
-KN_INLINE JSValue *held_element(const JSContext *ctx, JSValue holder, JSValue key) {
-    const KnArray *array = KN_CELL(KnArray, holder);
-    if (kn_shape(ctx, holder)->class_id != JS_CLASS_ARRAY || key >= array->length)
-        return NULL;
-    JSValue *element = kn_items(ctx, array->elements) + (key >> 1);
-    return *element == KN_HOLE ? NULL : element;
-}
-
-KN_INLINE JSValue frozen_array_element(const JSContext *ctx, JSValue array, JSValue key) {
-    JSValue twin = kn_find_overlay(ctx, array);
-    const JSValue *element =
-        held_element(ctx, JS_IsPtr(twin) ? twin : KN_CELL(KnArray, array)->elements, key);
-    return element ? *element : KN_HOLE;
-}
-
-JSValue kn_frozen_array_element(const JSContext *ctx, JSValue array, JSValue key) {
-    return frozen_array_element(ctx, array, key);
 }
 
 JSValue kn_frozen_get_element(JSContext *ctx, JSValue object, JSValue key) {
     int class_id = kn_shape(ctx, object)->class_id;
-    const KnTypedArray *view = KN_CELL(KnTypedArray, object);
-    if (class_id == JS_CLASS_SPARSE_ARRAY) {
-        JSValue element = frozen_array_element(ctx, object, key);
-        if (KN_LIKELY(element != KN_HOLE))
-            return element;
-    } else if (KN_LIKELY(class_id != JS_CLASS_DATA_VIEW && key < view->data)) {
-        JSValue twin = kn_find_overlay(ctx, view->buffer);
-        const KnArrayBuffer *buffer = KN_CELL(KnArrayBuffer, JS_IsPtr(twin) ? twin : view->buffer);
-        const uint8_t *bytes = kn_bytes(ctx, buffer->data) + (view->offset >> 1);
-        if (KN_UNLIKELY(buffer->length == 0))
-            return JS_UNDEFINED;
-        if (class_id == JS_CLASS_UINT8_ARRAY)
-            return kn_int(bytes[key >> 1]);
-        if (class_id == JS_CLASS_UINT16_ARRAY)
-            return kn_int(((const KnUnit *)bytes)[key >> 1]);
+    const uint8_t *bytes = kn_is_typed_class(class_id) ? kn_frozen_bytes(ctx, object, key) : NULL;
+    if (bytes)
         return kn_typed_load(ctx, class_id, bytes + (key >> 1 << kn_typed_shift(class_id)));
-    }
-    return kn_keyed(ctx, object, key, JS_UNDEFINED, KN_OP_GET_ELEM);
+    JSValue item = class_id == JS_CLASS_SPARSE_ARRAY ? kn_frozen_item(ctx, object, key) : KN_HOLE;
+    return item != KN_HOLE ? item : kn_keyed(ctx, object, key, JS_UNDEFINED, KN_OP_GET_ELEM);
 }
 
 JSValue kn_frozen_set_element(JSContext *ctx, JSValue object, JSValue key, JSValue value) {
-    int class_id = kn_shape(ctx, object)->class_id;
-    if (kn_is_typed_class(class_id) && !kn_is_object(ctx, value))
+    if (kn_is_typed_class(kn_shape(ctx, object)->class_id) && !kn_is_object(ctx, value))
         return kn_set_typed(ctx, object, key, value) < 0 ? JS_EXCEPTION : JS_TRUE;
     JSValue twin = kn_find_overlay(ctx, object);
-    JSValue *element = JS_IsPtr(twin) ? held_element(ctx, twin, key) : NULL;
-    if (!element)
+    if (!kn_is_fast_array(ctx, twin) || key >= KN_CELL(KnArray, twin)->length)
         return kn_keyed(ctx, object, key, value, KN_OP_SET_ELEM);
-    *element = value;
+    kn_array_items(ctx, twin)[key >> 1] = value;
     return JS_TRUE;
 }

@@ -77,15 +77,7 @@ JSValue kn_iteration_open(JSContext *ctx, JSValue iterable) {
 }
 
 static JSValue next_of_array(JSContext *ctx, JSValue array, JSValue *cursor) {
-    JSValue index = *cursor;
-    if (KN_SNAPSHOTS && kn_shape(ctx, array)->flags & KN_SHAPE_INDIRECT) {
-        JSValue element = kn_frozen_array_element(ctx, array, index);
-        if (element != KN_HOLE) {
-            *cursor = index + kn_int(1);
-            return element;
-        }
-    }
-    JSValue length = kn_peek(ctx, array, KN_ATOM(length));
+    JSValue index = *cursor, length = kn_peek(ctx, array, KN_ATOM(length));
     if (index >= (JS_IsInt(length) ? length : kn_int(KN_INT_MAX)))
         return KN_HOLE;
     *cursor = index + kn_int(1);
@@ -119,7 +111,10 @@ JSValue kn_iteration_next(JSContext *ctx, JSValue iterator, JSValue *cursor) {
         return KN_HOLE;
     int class_id = kn_class_of(ctx, iterator);
     JSValue value;
-    if (class_id == JS_CLASS_MAP || class_id == JS_CLASS_SET) {
+    if (class_id == JS_CLASS_SPARSE_ARRAY && kn_is_indirect(ctx, iterator) &&
+        (value = kn_frozen_item(ctx, iterator, *cursor)) != KN_HOLE) {
+        *cursor += kn_int(1);
+    } else if (class_id == JS_CLASS_MAP || class_id == JS_CLASS_SET) {
         int kind = class_id == JS_CLASS_MAP ? KN_ITERATE_ENTRIES : KN_ITERATE_KEYS;
         value = kn_collection_step(ctx, iterator, cursor, kind);
     } else if (kn_is_typed_class(class_id)) {

@@ -12,12 +12,6 @@ static KN_COLD JSValue key_from_object(JSContext *ctx, JSValue object, JSValue k
 }
 
 static JSValue get_present(JSContext *ctx, JSValue object, KnKey key) {
-    if (KN_SNAPSHOTS && JS_IsInt(key) && kn_class_of(ctx, object) == JS_CLASS_SPARSE_ARRAY &&
-        kn_shape(ctx, object)->flags & KN_SHAPE_INDIRECT) {
-        JSValue element = kn_frozen_array_element(ctx, object, key);
-        if (element != KN_HOLE)
-            return element;
-    }
     JSValue has = kn_is_object(ctx, object) ? kn_has(ctx, object, key) : KN_TAIL_CALL;
     if (has == KN_TAIL_CALL)
         return kn_tail_call(ctx, KN_ROM(getIfPresent), JS_UNDEFINED, 2, object, key);

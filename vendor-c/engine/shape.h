@@ -69,6 +69,25 @@ KN_INLINE JSValue kn_find_overlay(const JSContext *ctx, JSValue flash_cell) {
 /* Returns false after throwing. */
 bool kn_put_overlay(JSContext *ctx, JSValue flash_cell, JSValue overlay);
 
+/* A frozen dense array's element, or KN_HOLE. The key is any integer. */
+KN_INLINE JSValue kn_frozen_item(const JSContext *ctx, JSValue array, JSValue key) {
+    JSValue holder = kn_find_overlay(ctx, array);
+    if (KN_LIKELY(!JS_IsPtr(holder)))
+        holder = KN_CELL(KnArray, array)->elements;
+    else if (kn_shape(ctx, holder)->class_id != JS_CLASS_ARRAY)
+        return KN_HOLE;
+    return key < KN_CELL(KnArray, holder)->length ? kn_array_items(ctx, holder)[key >> 1] : KN_HOLE;
+}
+/* The bytes of an indirect view in which an integer key is in range, or else NULL. */
+KN_INLINE const uint8_t *kn_frozen_bytes(const JSContext *ctx, JSValue view, JSValue key) {
+    const KnTypedArray *typed = KN_CELL(KnTypedArray, view);
+    JSValue twin = kn_find_overlay(ctx, typed->buffer);
+    const KnArrayBuffer *buffer = KN_CELL(KnArrayBuffer, JS_IsPtr(twin) ? twin : typed->buffer);
+    if (KN_UNLIKELY(key >= typed->data || buffer->length == 0))
+        return NULL;
+    return kn_bytes(ctx, buffer->data) + (typed->offset >> 1);
+}
+
 JSValue kn_overlay_of(const JSContext *ctx, JSValue flash_object);
 KN_INLINE JSValue kn_holder(const JSContext *ctx, JSValue object) {
     return ctx->overlay_count == 0 || kn_in_heap(ctx, object) ? object : kn_overlay_of(ctx, object);

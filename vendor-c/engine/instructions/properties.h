@@ -1,7 +1,7 @@
 /* Part of kn_interpret: properties and elements. A cache entry's shape is compared with a cell's
  * first word, which for any cell but an object matches none. */
 {
-    JSValue object, key, value;
+    JSValue object, key, value, twin;
     const KnCacheEntry *entry;
     KnOpcode opcode;
 
@@ -10,6 +10,11 @@
 #define SECOND_CHOICE(shape, use)                                                                  \
     (entry = kn_cache_way(ctx, entry, 1), kn_cache_hit(entry, shape, key, use))
 #define CACHED(shape, use) (KN_LIKELY(FIRST_CHOICE(shape, use)) || SECOND_CHOICE(shape, use))
+/* For an entry that was found: the object is frozen, and its twin has the key in line. */
+#define TWIN_HAS_SLOT(use)                                                                         \
+    (KN_SNAPSHOTS && entry->place == KN_PLACE_VARIES &&                                            \
+     JS_IsPtr(twin = kn_find_overlay(ctx, object)) && CACHED(kn_header(ctx, twin), use) &&         \
+     entry->place > 0 && entry->extra == 0)
 #define FIELD_AT(reference, place) (*(JSValue *)(KN_CELL(char, reference) + (place)))
 
     /* ---- Reading by name ---- */
@@ -37,6 +42,8 @@
             GIVE(4, *(JSValue *)kn_pointer(ctx, entry->extra));
         if (entry->place > KN_PLACE_ACCESSOR)
             GIVE(4, FIELD_AT(FIELD_AT(object, -entry->place), entry->extra));
+        if (TWIN_HAS_SLOT(KN_CACHE_READ))
+            GIVE(4, FIELD_AT(twin, entry->place));
     read_slowly:
         FINISH_STORE(4, kn_get(ctx, object, key));
     }
@@ -95,6 +102,10 @@
                 *kn_cached_slot(ctx, entry, kn_cell(ctx, object)) = value;
                 NEXT(4);
             }
+            if (TWIN_HAS_SLOT(KN_CACHE_WRITE)) {
+                FIELD_AT(twin, entry->place) = value;
+                NEXT(4);
+            }
         }
         FINISH_DISCARD(4, kn_set(ctx, object, key, value, object, true));
     }
@@ -142,6 +153,15 @@
     /* ---- Elements ---- */
 
 #define TYPED_AT(Type, shift) (*(Type *)(bytes + (key >> 1 << (shift))))
+#define GIVE_TYPED()                                                                               \
+    if (KN_LIKELY(class_id == JS_CLASS_UINT8_ARRAY))                                               \
+        GIVE(4, kn_int(TYPED_AT(const uint8_t, 0)));                                               \
+    if (class_id == JS_CLASS_UINT16_ARRAY)                                                         \
+        GIVE(4, kn_int(TYPED_AT(const KnUnit, 1)));                                                \
+    if (class_id - JS_CLASS_INT32_ARRAY <= 1 && TYPED_AT(const KnWord, 2) <= KN_INT_MAX)           \
+        GIVE(4, TYPED_AT(const KnWord, 2) << 1);                                                   \
+    FINISH_STORE(4, kn_typed_load(ctx, (int)class_id,                                              \
+                                  &TYPED_AT(const uint8_t, kn_typed_shift((int)class_id))))
 
     INSTRUCTION(GET_INDEX) {
         object = REG(1);
@@ -187,19 +207,20 @@
         if (KN_UNLIKELY(!kn_is_typed_class((int)class_id) || key >= cell->length)) {
             if (class_id == JS_CLASS_ARRAY)
                 goto read_dense;
-            if (KN_SNAPSHOTS && KN_CELL(KnShape, cell->shape)->flags & KN_SHAPE_INDIRECT)
-                FINISH_STORE(4, kn_frozen_get_element(ctx, object, key));
-            goto read_keyed;
+            if (!kn_is_indirect(ctx, object) || class_id == JS_CLASS_DATA_VIEW)
+                goto read_keyed;
+            if (class_id == JS_CLASS_SPARSE_ARRAY) {
+                if (KN_LIKELY((value = kn_frozen_item(ctx, object, key)) != KN_HOLE))
+                    GIVE(4, value);
+                goto read_keyed;
+            }
+            const uint8_t *bytes = kn_frozen_bytes(ctx, object, key);
+            if (KN_UNLIKELY(!bytes))
+                goto read_keyed;
+            GIVE_TYPED();
         }
         const uint8_t *bytes = kn_direct_bytes(ctx, object);
-        if (KN_LIKELY(class_id == JS_CLASS_UINT8_ARRAY))
-            GIVE(4, kn_int(TYPED_AT(const uint8_t, 0)));
-        if (class_id == JS_CLASS_UINT16_ARRAY)
-            GIVE(4, kn_int(TYPED_AT(const KnUnit, 1)));
-        if (class_id - JS_CLASS_INT32_ARRAY <= 1 && TYPED_AT(const KnWord, 2) <= KN_INT_MAX)
-            GIVE(4, TYPED_AT(const KnWord, 2) << 1);
-        FINISH_STORE(4, kn_typed_load(ctx, (int)class_id,
-                                      &TYPED_AT(const uint8_t, kn_typed_shift((int)class_id))));
+        GIVE_TYPED();
     read_keyed:
         opcode = KN_OP_GET_ELEM;
     keyed_result:
@@ -214,6 +235,10 @@
             value = KN_ELEMENT(KN_CELL(KnArray, object), key);
             if (KN_LIKELY(value != KN_HOLE))
                 GIVE(4, value);
+        } else if (KN_SNAPSHOTS && kn_class_of(ctx, object) == JS_CLASS_SPARSE_ARRAY &&
+                   kn_is_indirect(ctx, object) && JS_IsInt(key) &&
+                   (value = kn_frozen_item(ctx, object, key)) != KN_HOLE) {
+            GIVE(4, value);
         }
         opcode = KN_OP_GET_PRESENT;
         goto keyed_result;
@@ -263,7 +288,7 @@
             }
         }
         if (class_id != JS_CLASS_ARRAY) {
-            if (KN_SNAPSHOTS && KN_CELL(KnShape, cell->shape)->flags & KN_SHAPE_INDIRECT)
+            if (kn_is_indirect(ctx, object))
                 FINISH_DISCARD(4, kn_frozen_set_element(ctx, object, key, value));
             goto set_keyed;
         }
