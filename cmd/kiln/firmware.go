@@ -82,6 +82,7 @@ func addContentsFlags(command *cobra.Command, contents *firmware.Contents) {
 	addKeyFlag(command)
 	addNativeFlag(command, &contents.Native)
 	command.Flags().StringVar(&contents.Engine, "engine", "", "the `FOLDER` of your fork of the engine")
+	addMachineFlags(command, &contents.Machine)
 	contents.Snapshot = command.Flags().Bool("snapshot", false, "run APP's top level now, and leave the device only the exported main")
 }
 
@@ -90,10 +91,12 @@ func chooseApp(command *cobra.Command, contents *firmware.Contents, app string) 
 	contents.App = app
 	if !command.Flags().Changed("snapshot") {
 		contents.Snapshot = nil
-	} else if app == "" {
-		return usageError{errors.New("--snapshot needs an app to bake in: name its file")}
 	}
-	return nil
+	if app == "" && (contents.Snapshot != nil || contents.Machine.On()) {
+		return usageError{errors.New("--snapshot and --aot need an app to bake in: name its file")}
+	}
+	p, err := project.Of(app)
+	return cmp.Or(err, checkMachineFlags(command, contents.Machine.Or(p.Machine)))
 }
 
 func firmwareBuilder(command *cobra.Command) firmware.Builder {

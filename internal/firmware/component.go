@@ -17,6 +17,7 @@ import (
 	espidf "github.com/kiln/kiln/esp-idf-component"
 	"github.com/kiln/kiln/internal/generated"
 	"github.com/kiln/kiln/internal/link"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/native"
 	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/internal/remote"
@@ -29,6 +30,7 @@ const (
 	engineFolder = "vendor-c"
 	nativeFolder = "project/native"
 	bakedFile    = "project/baked_generated.c"
+	compiledFile = "project/compiled_generated.c"
 	stockFolder  = "firmware"
 	romFile      = "generated/rom_generated.c"
 )
@@ -49,6 +51,8 @@ type Contents struct {
 	App string
 	// Snapshot runs the app's start-up now. The default is the project's setting.
 	Snapshot *bool
+	// Machine says what of the app becomes machine code. The defaults are the project's.
+	Machine machinecode.Settings
 }
 
 // WriteComponent writes a copy of the component that needs nothing outside itself but ESP-IDF. It opens
@@ -141,9 +145,18 @@ func (b Builder) bake(ctx context.Context, c Contents, files generated.Files) er
 		return err
 	}
 	p.Native, p.Snapshot = c.Native, *cmp.Or(c.Snapshot, &p.Snapshot)
-	built, err := remote.Compile(ctx, p, b.Progress)
+	settings := p.Machine
+	p.Machine = c.Machine.Or(settings)
+	built, err := remote.CompileForFirmware(ctx, p, b.Progress)
 	if err != nil {
 		return err
+	}
+	if built.Code != nil {
+		files[compiledFile] = built.Code.C
+		_, _ = fmt.Fprintf(b.Progress, "%d of the app's %d functions have machine code.\n", built.Code.Compiled, built.Code.Functions)
+		if p.Machine != settings {
+			_, _ = fmt.Fprintf(b.Progress, "A later kiln deploy gets it only with the same --aot flags, or with those settings in %s.\n", project.FileName)
+		}
 	}
 	key, err := b.Key()
 	if err != nil {

@@ -219,7 +219,7 @@ type storedRequest struct {
 }
 
 func (r *Request) paths() []*string {
-	return []*string{&r.Engine, &r.Native, &r.App, &r.Settings, &r.Partitions}
+	return []*string{&r.Engine, &r.Native, &r.App, &r.Settings, &r.Partitions, &r.Machine.Profile}
 }
 
 func (r Request) encode(folder string) ([]byte, error) {

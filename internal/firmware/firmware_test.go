@@ -19,8 +19,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kiln/kiln/cgo"
+	"github.com/kiln/kiln/compiler/aot"
 	espidf "github.com/kiln/kiln/esp-idf-component"
 	"github.com/kiln/kiln/internal/keys"
+	"github.com/kiln/kiln/internal/machinecode"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
 
@@ -165,6 +167,20 @@ func TestBakedSnapshot(t *testing.T) {
 			t.Errorf("with the flag given (%t), start-up ran: %t", snapshot != nil, ran)
 		}
 	}
+}
+
+func TestMachineCodeFollowsTheLastBuild(t *testing.T) {
+	b := newBench(t)
+	b.write("app.js", `setInterval(() => { let sum = 0; for (let i = 0; i < 99; i++) sum += i; console.log(sum) }, 5)`)
+	contents := Contents{App: "app.js", Machine: machinecode.Settings{Scope: machinecode.Repeated}}
+	b.must(b.Build(t.Context(), Request{Target: "esp32c3", Contents: contents}, out))
+	b.must(b.Flash(t.Context(), FlashOptions{Port: port}))
+	b.has(copied+compiledFile, aot.AttachName)
+	b.has(copied+"src/firmware.c", aot.AttachName)
+	b.has(copied+"CMakeLists.txt", compiledFile)
+
+	b.must(b.Build(t.Context(), Request{Target: "esp32c3", Contents: Contents{App: "app.js"}}, out))
+	b.absent(copied + compiledFile)
 }
 
 func TestComponentWithAForkAndNativeModules(t *testing.T) {
