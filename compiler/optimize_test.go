@@ -10,7 +10,7 @@ import (
 
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/image"
-	"github.com/kiln/kiln/compiler/internal/randprog"
+	"github.com/kiln/kiln/internal/randprog"
 )
 
 var (

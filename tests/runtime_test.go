@@ -48,31 +48,36 @@ func runApps(t *testing.T, options run.Options, configs ...apps.Config) (string,
 	return output.String(), stats
 }
 
-func TestSpinningStopsNoTimer(t *testing.T) {
-	spinners := map[string]string{
-		"loop":       `for (;;);`,
-		"arithmetic": `for (let x = 1.5;;) globalThis.x = x = Math.sin(x) + Math.pow(x * x, 0.3);`,
-		"slow ticks": `for (let i = 0; i < 2e4; i++) globalThis.i = i; const s = "ab".repeat(700), a = [...s.slice(0, 99)];
+// spinners never end.
+var spinners = map[string]string{
+	"loop":       `for (;;);`,
+	"arithmetic": `for (let x = 1.5;;) globalThis.x = x = Math.sin(x) + Math.pow(x * x, 0.3);`,
+	"slow ticks": `for (let i = 0; i < 2e4; i++) globalThis.i = i; const s = "ab".repeat(700), a = [...s.slice(0, 99)];
 			for (let x = 2.5;; x++) globalThis.y = x < 900 ? x ** 0.3 : x < 1800 ? s + x + s : Object.keys(a);`,
-		"getter":     `console.log({ get x() { for (;;); } }.x)`,
-		"generator":  `Math.max(...(function* () { for (;;); })())`,
-		"yielding":   `for (const x of (function* () { for (;;) yield 1; })());`,
-		"promises":   `const again = () => { Promise.resolve().then(again); }; again();`,
-		"regexp":     `console.log(/^(a+)+$/.test("a".repeat(60) + "b"))`,
-		"comparator": `[3, 1, 2].sort(() => { for (;;); })`,
-		"valueOf":    `console.log(Math.abs({ valueOf() { for (;;); } }))`,
-		"toJSON":     `JSON.stringify([{ toJSON() { for (;;); } }])`,
-		"timer":      `setTimeout(() => { for (;;); })`,
-	}
-	onEachTarget(t, func(t *testing.T, target string) {
-		ticker := manager(t, `let ticks = 0, last = performance.now(), gap = 0;
+	"getter":     `console.log({ get x() { for (;;); } }.x)`,
+	"generator":  `Math.max(...(function* () { for (;;); })())`,
+	"yielding":   `for (const x of (function* () { for (;;) yield 1; })());`,
+	"promises":   `const again = () => { Promise.resolve().then(again); }; again();`,
+	"regexp":     `console.log(/^(a+)+$/.test("a".repeat(60) + "b"))`,
+	"comparator": `[3, 1, 2].sort(() => { for (;;); })`,
+	"valueOf":    `console.log(Math.abs({ valueOf() { for (;;); } }))`,
+	"toJSON":     `JSON.stringify([{ toJSON() { for (;;); } }])`,
+	"timer":      `setTimeout(() => { for (;;); })`,
+}
+
+// tickerSource prints "running true" if its timer is on time beside an app named spinner, and stops that.
+const tickerSource = `let ticks = 0, last = performance.now(), gap = 0;
 			const id = setInterval(() => {
 				gap = Math.max(gap, -last + (last = performance.now()));
 				if (++ticks < 2) return;
 				console.log(apps.list()[0].state, gap < 11.5);
 				apps.stop("spinner");
 				clearInterval(id);
-			}, 10);`)
+			}, 10);`
+
+func TestSpinningStopsNoTimer(t *testing.T) {
+	onEachTarget(t, func(t *testing.T, target string) {
+		ticker := manager(t, tickerSource)
 		for name, source := range spinners {
 			// The host's own clock depends on its load; that of rv32 counts instructions.
 			output, stats := runApps(t, run.Options{Target: target, SimulatedClock: target == run.Host}, newApp(t, "spinner", source), ticker)

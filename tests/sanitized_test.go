@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/kiln/kiln/internal/cbuild"
 	"github.com/kiln/kiln/ports"
@@ -52,7 +53,7 @@ var buildDriver = sync.OnceValues(func() (string, error) {
 		Flags: append([]string{"-O1", "-g1", "-DKILN_STRESS", "-fsanitize=address,undefined,float-cast-overflow",
 			"-fno-sanitize-recover=all"}, strictFlags...),
 		// ASan's shadow memory can collide with a position-independent executable on new kernels.
-		LinkFlags: []string{"-no-pie", "-lm"},
+		LinkFlags: []string{"-no-pie", "-rdynamic", "-ldl", "-lm"},
 	}.Build(context.Background())
 })
 
@@ -170,6 +171,12 @@ func TestCAPI(t *testing.T) {
 }
 
 func TestXtensaHasNoWarnings(t *testing.T) {
+	compileForXtensa(t, engineUnits(), nil)
+}
+
+// compileForXtensa takes units of the engine, or of the folder "generated".
+func compileForXtensa(t *testing.T, units []cbuild.Unit, generated fstest.MapFS) {
+	t.Helper()
 	const compiler = "xtensa-lx106-elf-gcc"
 	if _, err := exec.LookPath(compiler); err != nil {
 		missingTool(t, err)
@@ -182,8 +189,8 @@ func TestXtensaHasNoWarnings(t *testing.T) {
 	_, err := cbuild.Program{
 		Name:     "xtensa",
 		Compiler: compiler,
-		Trees:    map[string]fs.FS{"vendor-c": vendorc.Sources},
-		Units:    engineUnits(),
+		Trees:    map[string]fs.FS{"vendor-c": vendorc.Sources, "generated": generated},
+		Units:    units,
 		Flags:    append([]string{"-Os", "-isystem", headers}, strictFlags...),
 	}.Build(t.Context())
 	if err != nil {

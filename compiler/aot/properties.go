@@ -86,17 +86,18 @@ func (t *translator) isCalled() bool {
 
 func (t *translator) readField(key, name string) {
 	receiver, guess := t.in.Operands[0], t.guess(0)
-	site := t.site("KnReadSite", key, readSiteWords)
 	cell, test := t.cellOr(receiver, !slices.Contains(ofPrimitives, name) && guess&(ssa.GuessNumber|ssa.GuessBoolean) == 0)
-	quick, forms := fmt.Sprintf("kn_read_any(ctx, %s, %s, &v)", cell, site), "KN_SITE_OWN | KN_SITE_FIXED"
+	quick, forms := "kn_read_any(ctx, %s, %s, &v)", "KN_SITE_OWN | KN_SITE_FIXED"
 	ofGlobal := t.in.Value != nil && t.in.Value.Args[0].Op == ssa.GetGlobal
 	switch {
 	case t.isCalled() && ssa.StringResults[name] != 0 && t.state[receiver].kinds&text != 0:
-		quick = fmt.Sprintf("kn_read_method(ctx, %s, %s, &v)", cell, site)
+		quick = "kn_read_method(ctx, %s, %s, &v)"
 	case !t.isCalled() && !ofGlobal && guess&ssa.GuessFunction == 0:
-		quick, forms = fmt.Sprintf("kn_read_own(%s, %s, &v)", cell, site), "KN_SITE_OWN"
+		quick, forms = "kn_read_own(%s, %s, &v)", "KN_SITE_OWN"
 	}
-	t.read(both(test, quick), key, site, forms)
+	// A site must hold only what all of its readers can take.
+	site := t.site("KnReadSite", key+forms, readSiteWords)
+	t.read(both(test, fmt.Sprintf(quick, cell, site)), key, site, forms)
 	t.give("v", factOf(anything))
 }
 

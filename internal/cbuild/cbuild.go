@@ -22,7 +22,7 @@ import (
 )
 
 // cacheVersion changes with what a folder of the cache holds.
-const cacheVersion = 1
+const cacheVersion = 2
 
 // unusedLifetime is how long a build stays in the cache after its last use.
 const unusedLifetime = 7 * 24 * time.Hour
@@ -194,14 +194,17 @@ func (p Program) buildIn(ctx context.Context, folder string, files map[string][]
 	if err != nil {
 		return err
 	}
+	for i, unit := range p.Units {
+		// They move before the variant is built, which compiles some units again under the same names.
+		kept := keptObject(folder, unit)
+		if err := os.Rename(filepath.Join(work, objects[i]), kept); err != nil {
+			return err
+		}
+		objects[i] = kept
+	}
 	executable := filepath.Join(folder, p.Name)
 	if p.Variant != nil {
 		if err := p.linkVariant(ctx, work, objects, executable+VariantSuffix); err != nil {
-			return err
-		}
-	}
-	for _, unit := range p.Units {
-		if err := os.Rename(filepath.Join(work, unit.Path+".o"), keptObject(folder, unit)); err != nil {
 			return err
 		}
 	}
@@ -234,12 +237,13 @@ func (p Program) linkVariant(ctx context.Context, work string, objects []string,
 	}
 	var changed []Unit
 	for i, unit := range p.Units {
-		object, err := os.ReadFile(filepath.Join(work, objects[i]))
+		object, err := os.ReadFile(objects[i])
 		if err != nil {
 			return err
 		}
 		if unit.Path == p.Variant.Path || p.Variant.Prefix != "" && bytes.Contains(object, []byte(p.Variant.Prefix)) {
 			changed = append(changed, Unit{unit.Path, slices.Concat(unit.Flags, p.Variant.Flags)})
+			objects[i] = unit.Path + ".o"
 		}
 	}
 	p.Units = changed

@@ -57,6 +57,11 @@ func (r Recipe) Make(ctx context.Context, path string) (Program, error) {
 	if unit == nil {
 		return Program{Image: data}, err
 	}
+	return r.Compile(ctx, path, unit)
+}
+
+// Compile is Make for source that has been loaded.
+func (r Recipe) Compile(ctx context.Context, path string, unit *frontend.Unit) (Program, error) {
 	if r.Machine.On() {
 		return r.compileAhead(ctx, path, unit)
 	}
@@ -64,7 +69,7 @@ func (r Recipe) Make(ctx context.Context, path string) (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
-	data, err = r.encode(ctx, unit, compiled)
+	data, err := r.encode(ctx, unit, compiled)
 	return Program{Image: data}, err
 }
 

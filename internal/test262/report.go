@@ -89,6 +89,14 @@ func Table(results []Result, depth int) string {
 	return out.String()
 }
 
+// CompiledShare counts the functions that had machine code, and all that might have.
+func CompiledShare(results []Result) (compiled, functions int) {
+	for _, result := range results {
+		compiled, functions = compiled+result.Compiled, functions+result.Functions
+	}
+	return compiled, functions
+}
+
 // Known maps the tests that are known to fail to their causes.
 type Known map[string]string
 

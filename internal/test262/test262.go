@@ -15,13 +15,15 @@ import (
 
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/frontend"
+	"github.com/kiln/kiln/internal/machinecode"
+	"github.com/kiln/kiln/internal/program"
 )
 
 // Engine runs compiled scripts.
 type Engine interface {
 	// Run runs the images in order in a new context, until one throws; and then all promise jobs,
-	// whether or not a rejection is handled.
-	Run(ctx context.Context, images [][]byte) (Outcome, error)
+	// whether or not a rejection is handled. If code is not nil there is one image, and that is its own.
+	Run(ctx context.Context, images [][]byte, code *machinecode.Code) (Outcome, error)
 	// Device reports whether Run takes only one image, cannot compile, and throws the first rejection
 	// that nothing handles.
 	Device() bool
@@ -53,6 +55,9 @@ type Result struct {
 	Path    string
 	Status  Status
 	Message string
+	// Functions counts those of a test that ran as machine code, with its harness, and Compiled those of
+	// them that had any.
+	Functions, Compiled int
 }
 
 // Runner judges tests, one at a time.
@@ -63,6 +68,8 @@ type Runner struct {
 	// Bundle sends each test through the bundler, as an app with imports goes.
 	Bundle     bool
 	NoOptimize bool
+	// Machine says how much of each test and its harness becomes machine code.
+	Machine machinecode.Scope
 
 	harness map[string]*harnessFile
 }
@@ -96,62 +103,68 @@ var (
 
 // Run judges the test at a path in the checkout.
 func (r *Runner) Run(ctx context.Context, path string) Result {
+	var code machinecode.Code
+	verdict := func(status Status, message string) Result {
+		return Result{path, status, message, code.Functions, code.Compiled}
+	}
 	data, err := fs.ReadFile(r.Checkout, path)
 	if err != nil {
-		return Result{path, Failed, err.Error()}
+		return verdict(Failed, err.Error())
 	}
 	source := string(data)
 	meta, err := parseMetadata(source)
 	switch {
 	case err != nil:
-		return Result{path, Failed, err.Error()}
+		return verdict(Failed, err.Error())
 	case meta.has("noStrict") || meta.has("module"):
-		return Result{path, Skipped, "it is not for strict scripts"}
+		return verdict(Skipped, "it is not for strict scripts")
 	case meta.phase == "parse":
-		err = r.expectSyntaxError(source)
+		err = r.expectSyntaxError(ctx, source)
 	default:
-		err = r.execute(ctx, source, meta)
+		err = r.execute(ctx, source, meta, &code)
 	}
 	switch crash, crashed := errors.AsType[crashError](err); {
 	case err == nil:
-		return Result{Path: path, Status: Passed}
+		return verdict(Passed, "")
 	case ctx.Err() != nil:
-		return Result{path, TimedOut, "it did not end in time"}
+		return verdict(TimedOut, "it did not end in time")
 	case crashed:
-		return Result{path, Crashed, crash.Error()}
+		return verdict(Crashed, crash.Error())
 	case r.Engine.Device() && meta.phase != "parse" && (compilerUse.MatchString(source) || strings.Contains(err.Error(), "EvalError")):
-		return Result{path, Skipped, "it needs a compiler at run time"}
+		return verdict(Skipped, "it needs a compiler at run time")
 	default:
-		return Result{path, Failed, err.Error()}
+		return verdict(Failed, err.Error())
 	}
 }
 
 // crashError is a failure of the engine or the compiler themselves.
 type crashError struct{ error }
 
-func (r *Runner) compile(name, source string) (image []byte, err error) {
+func (r *Runner) compile(ctx context.Context, name, source string) (made program.Program, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = crashError{fmt.Errorf("the compiler panicked: %v", failure)}
 		}
 	}()
-	compiled, err := compiler.CompileSource(name, []byte(source), compiler.Options{Script: true, NoOptimize: r.NoOptimize})
+	unit, err := frontend.LoadSource(name, []byte(source), frontend.Options{Script: true})
 	if err != nil {
-		return nil, err
+		return made, err
 	}
-	return compiled.Encode()
+	return program.Recipe{
+		Options: compiler.Options{Script: true, NoOptimize: r.NoOptimize}, Machine: machinecode.Settings{Scope: r.Machine},
+	}.Compile(ctx, name, unit)
 }
 
-func (r *Runner) compileTest(source string) ([]byte, error) {
+func (r *Runner) compileTest(ctx context.Context, source string) (program.Program, error) {
 	if r.Bundle {
 		// JSX is a superset of JavaScript that always needs the bundler.
-		return r.compile("test.jsx", source)
+		return r.compile(ctx, "test.jsx", source)
 	}
-	return r.compile("test.js", source)
+	return r.compile(ctx, "test.js", source)
 }
 
-func (r *Runner) expectSyntaxError(source string) error {
-	_, err := r.compileTest(source)
+func (r *Runner) expectSyntaxError(ctx context.Context, source string) error {
+	_, err := r.compileTest(ctx, source)
 	if _, ok := errors.AsType[*frontend.Error](err); ok {
 		return nil
 	}
@@ -176,7 +189,9 @@ func (r *Runner) harnessFile(name string) (*harnessFile, error) {
 }
 
 // images compiles a test after its harness, whose files are compiled once where they can be.
-func (r *Runner) images(source string, meta metadata) (images [][]byte, err error) {
+func (r *Runner) images(ctx context.Context, source string, meta metadata) (images [][]byte, code *machinecode.Code, err error) {
+	// Only a context's first image can have machine code.
+	oneImage := r.Engine.Device() || r.Machine != machinecode.Off
 	names := []string{preludeName}
 	if !meta.has("raw") {
 		names = append(names, "assert.js", "sta.js")
@@ -188,36 +203,42 @@ func (r *Runner) images(source string, meta metadata) (images [][]byte, err erro
 	for _, name := range append(names, meta.includes...) {
 		file, err := r.harnessFile(name)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if file.image == nil && (r.Engine.Device() || lexicalDeclaration.MatchString(file.source)) || joined != "" {
+		if file.image == nil && (oneImage || lexicalDeclaration.MatchString(file.source)) || joined != "" {
 			joined += file.source + "\n"
 			continue
 		}
 		if file.image == nil {
-			if file.image, err = r.compile(name, file.source); err != nil {
-				return nil, err
+			made, err := r.compile(ctx, name, file.source)
+			if err != nil {
+				return nil, nil, err
 			}
+			file.image = made.Image
 		}
 		images = append(images, file.image)
 	}
+	if rest, ok := strings.CutPrefix(source, "#!"); ok && oneImage {
+		source = "//" + rest
+	}
 	if r.Engine.Device() {
-		if rest, ok := strings.CutPrefix(source, "#!"); ok {
-			source = "//" + rest
-		}
 		joined += "const announceEnd = print;\n"
 		source += fmt.Sprintf("\n;announceEnd(%q);", scriptEnded)
 	}
-	test, err := r.compileTest(joined + source)
-	return append(images, test), err
+	test, err := r.compileTest(ctx, joined+source)
+	return append(images, test.Image), test.Code, err
 }
 
-func (r *Runner) execute(ctx context.Context, source string, meta metadata) error {
-	images, err := r.images(source, meta)
+// execute copies any machine code to used.
+func (r *Runner) execute(ctx context.Context, source string, meta metadata, used *machinecode.Code) error {
+	images, code, err := r.images(ctx, source, meta)
 	if err != nil {
 		return err
 	}
-	outcome, err := r.Engine.Run(ctx, images)
+	if code != nil {
+		*used = *code
+	}
+	outcome, err := r.Engine.Run(ctx, images, code)
 	if err != nil {
 		return crashError{err}
 	}

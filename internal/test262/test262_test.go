@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/kiln/kiln/internal/machinecode"
 )
 
 func TestMetadata(t *testing.T) {
@@ -39,7 +41,7 @@ type scripted struct {
 
 func (s scripted) Device() bool { return s.device }
 
-func (s scripted) Run(_ context.Context, images [][]byte) (Outcome, error) {
+func (s scripted) Run(_ context.Context, images [][]byte, _ *machinecode.Code) (Outcome, error) {
 	if s.images != nil {
 		*s.images = len(images)
 	}
@@ -140,7 +142,7 @@ func TestKnownFailures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	results := []Result{{"mended", Passed, ""}, {"still", Failed, "x"}, {"crashes", Crashed, "x"}, {"new", Failed, "first\nsecond"}}
+	results := []Result{{Path: "mended", Status: Passed}, {Path: "still", Status: Failed, Message: "x"}, {Path: "crashes", Status: Crashed, Message: "x"}, {Path: "new", Status: Failed, Message: "first\nsecond"}}
 	regressions, mended := known.Compare(results)
 	if diff := cmp.Diff([][]Result{results[2:], results[:1]}, [][]Result{regressions, mended}); diff != "" {
 		t.Errorf("regressions and mended (-want +got):\n%s", diff)
@@ -159,7 +161,7 @@ func TestSelectAndTable(t *testing.T) {
 	if diff := cmp.Diff([]string{"test/a/1", "test/a/3"}, paths); err != nil || diff != "" {
 		t.Errorf("error %v, paths (-want +got):\n%s", err, diff)
 	}
-	got := Table([]Result{{"test/a/x/1", Passed, ""}, {"test/a/2", Passed, ""}, {"test/a/3", TimedOut, ""}, {"test/b/1", Skipped, ""}}, 1)
+	got := Table([]Result{{Path: "test/a/x/1", Status: Passed}, {Path: "test/a/2", Status: Passed}, {Path: "test/a/3", Status: TimedOut}, {Path: "test/b/1", Status: Skipped}}, 1)
 	const want = `directory  passed  failed skipped     rate
 a/              2       1       0   66.66%
 b/              0       0       1        -

@@ -108,10 +108,10 @@ func (w *worker) run(path string, limit time.Duration) Result {
 	}
 	w.end()
 	if !inTime {
-		return Result{path, TimedOut, "it could not be interrupted"}
+		return Result{Path: path, Status: TimedOut, Message: "it could not be interrupted"}
 	}
 	log, _, _ := strings.Cut(w.log.String(), "\n\n")
-	return Result{path, Crashed, fmt.Sprintf("%v: %s", w.command.ProcessState, log)}
+	return Result{Path: path, Status: Crashed, Message: fmt.Sprintf("%v: %s", w.command.ProcessState, log)}
 }
 
 func (w *worker) end() {

@@ -11,6 +11,8 @@ typedef struct {
     uint32_t heap_size;
     uint32_t budget;
     bool stress;
+    /* From a shared library of the image's machine code, or NULL. */
+    JS_BOOL (*attach_compiled)(JSContext *ctx);
 } Settings;
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* The driver's command line. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@ static const char usage[] =
     "  --heap BYTES  usable heap, with k or m for binary multiples (default 64m)\n"
     "  --budget N    suspend and resume every N ticks\n"
     "  --stress      move every cell at every allocation (needs -DKILN_STRESS)\n"
+    "  --compiled LIBRARY  run the machine code that was made with the image\n"
     "  --stats       print memory figures on stderr\n"
     "  --fail-each   rerun with each allocation failing in turn (needs -DKILN_STRESS)\n"
     "  --mutate N    run N damaged copies of the image, printing each one's number first\n"
@@ -49,6 +51,12 @@ static Image read_image(const char *path) {
         driver_fail("cannot read %s: %s", path, strerror(errno));
     fclose(file);
     return (Image){bytes, (size_t)size};
+}
+
+static void load_compiled(Settings *settings, const char *path) {
+    void *library = dlopen(path, RTLD_NOW);
+    if (!library || !(settings->attach_compiled = dlsym(library, "kiln_attach_compiled")))
+        driver_fail("%s", dlerror());
 }
 
 static void print_stats(Session *session) {
@@ -91,6 +99,8 @@ int main(int argc, char **argv) {
             first_mutation = parse_size(word, argv[++i]);
         else if (!strcmp(word, "--check-api") && i + 1 < argc)
             second_path = argv[++i];
+        else if (!strcmp(word, "--compiled") && i + 1 < argc)
+            load_compiled(&settings, argv[++i]);
         else if (!strcmp(word, "--check-linking"))
             linking = true;
         else if (!strcmp(word, "--stress"))

@@ -115,6 +115,9 @@ static void on_event(KilnApp *app, KilnEvent event) {
     Session *session = app->options.opaque;
     if (event == KILN_APP_LOADED)
         session_protect_link_data(session);
+    if (event == KILN_APP_ENDED && session->runtime.options.attach_compiled &&
+        session->outcome == SESSION_FINISHED && !app->ctx->compiled)
+        driver_fail("the machine code is for another image");
     if (event == KILN_APP_ENDED && session->inspect)
         session->inspect(session);
 }
@@ -138,6 +141,7 @@ void session_open(Session *session, const Settings *settings, Image image) {
         .batch = true,
         .on_event = on_event,
         .on_error = on_error,
+        .attach_compiled = settings->attach_compiled,
     };
     size_t size = (size_t)settings->heap_size + JS_HOST_OVERHEAD;
     const KilnAppOptions app = {

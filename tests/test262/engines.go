@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kiln/kiln/cgo"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/test262"
 	"github.com/kiln/kiln/ports/rv32"
 )
@@ -18,7 +19,13 @@ type host struct {
 
 func (host) Device() bool { return false }
 
-func (h host) Run(ctx context.Context, images [][]byte) (test262.Outcome, error) {
+func (h host) Run(ctx context.Context, images [][]byte, code *machinecode.Code) (_ test262.Outcome, err error) {
+	var library string
+	if code != nil {
+		if library, err = machinecode.Library(ctx, code.C, strings.Fields(*cFlags)...); err != nil {
+			return test262.Outcome{}, err
+		}
+	}
 	var output strings.Builder
 	js, err := cgo.New(cgo.Options{Heap: h.heap, Stdout: &output, Stress: h.stress})
 	if err != nil {
@@ -27,6 +34,9 @@ func (h host) Run(ctx context.Context, images [][]byte) (test262.Outcome, error)
 	defer js.Close()
 	for _, image := range images {
 		program, err := js.Load(image)
+		if err == nil {
+			err = js.UseCompiled(library)
+		}
 		if err != nil {
 			return test262.Outcome{}, err
 		}
@@ -63,9 +73,16 @@ type emulator struct{ heap int }
 
 func (emulator) Device() bool { return true }
 
-func (e emulator) Run(ctx context.Context, images [][]byte) (test262.Outcome, error) {
+func (e emulator) Run(ctx context.Context, images [][]byte, code *machinecode.Code) (_ test262.Outcome, err error) {
 	var output strings.Builder
-	_, err := rv32.Run(ctx, images[0], rv32.Options{Heap: e.heap, Stdout: &output})
+	options := rv32.Options{Heap: e.heap, Stdout: &output}
+	if code != nil {
+		code.Flags = strings.Fields(*cFlags)
+		if options.Firmware, err = machinecode.Firmware(ctx, "", code); err != nil {
+			return test262.Outcome{}, err
+		}
+	}
+	_, err = rv32.Run(ctx, images[0], options)
 	if thrown, ok := errors.AsType[*rv32.Exception](err); ok {
 		return test262.Outcome{Output: output.String(), Thrown: thrown.Text}, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/kiln/kiln/cgo"
+	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/test262"
 	"github.com/kiln/kiln/ports/rv32"
 )
@@ -36,6 +37,8 @@ var (
 	bundle   = flag.Bool("bundle", false, "send each test through the bundler")
 	stress   = flag.Bool("stress", false, "move every object at every allocation; needs -tags kiln_stress")
 	plain    = flag.Bool("no-optimize", false, "compile without the optimiser")
+	ahead    = flag.Bool("aot", false, "compile each test and its harness, top level included, to machine code")
+	cFlags   = flag.String("cflags", "-O0 -g0 -DKILN_COMPACT -Wall -Wextra -Werror", "the C compiler's `flags` for -aot, after the usual ones")
 	sample   = flag.Int("sample", 1, "run one test in every `N`")
 	depth    = flag.Int("depth", 2, "the levels of directories in the table")
 	workers  = flag.Int("jobs", runtime.NumCPU(), "how many tests run at once")
@@ -69,6 +72,9 @@ func main() {
 
 func newRunner() (*test262.Runner, error) {
 	runner := &test262.Runner{Checkout: os.DirFS(*checkout), Engine: host{heap: heapSize}, Bundle: *bundle, NoOptimize: *plain}
+	if *ahead {
+		runner.Machine = machinecode.All
+	}
 	switch _, err := os.Stat(filepath.Join(*checkout, "harness", "assert.js")); {
 	case *checkout == "" || *list == "":
 		return nil, errors.New("-checkout and -list are both needed")
@@ -126,6 +132,7 @@ func run() error {
 		return err
 	}
 	fmt.Print(test262.Table(results, *depth))
+	tooFew := reportShare(results)
 	results = slices.DeleteFunc(results, func(result test262.Result) bool {
 		return result.Status == test262.Failed && inherited[result.Path] != ""
 	})
@@ -135,7 +142,19 @@ func run() error {
 			return err
 		}
 	}
-	return judge(file, failures, results)
+	return errors.Join(judge(file, failures, results), tooFew)
+}
+
+func reportShare(results []test262.Result) error {
+	if !*ahead {
+		return nil
+	}
+	compiled, functions := test262.CompiledShare(results)
+	fmt.Printf("%d of %d functions were compiled\n", compiled, functions)
+	if 100*compiled < 95*functions {
+		return errors.New("under 95% of the functions were compiled")
+	}
+	return nil
 }
 
 func readKnown(file string) (test262.Known, error) {

@@ -11,7 +11,7 @@
 
 extern const Job __job;
 extern const char __flash[], __data_source_end[], __ram[];
-extern uint32_t __heap_start[], __heap_end[];
+extern uint32_t __heap_start[];
 
 static KilnRuntime runtime;
 static uint32_t link_bytes;
@@ -121,9 +121,10 @@ static void on_event(KilnApp *app, KilnEvent event) {
         report_app(app);
 }
 
-/* The stack's lowest word is where picolibc's heap, which nothing uses, ends. */
+/* The stack can grow over picolibc's heap, which nothing uses. __heap_end is no bound: the linker
+ * script sets it before it has seen __stack_size. */
 static uint32_t deepest_stack_use(const uint32_t *top) {
-    const volatile uint32_t *word = __heap_end;
+    const volatile uint32_t *word = __heap_start;
     while (*word == STACK_PAINT)
         word++;
     return (uint32_t)(top - (const uint32_t *)word) * sizeof *word;
@@ -181,8 +182,8 @@ static void link_apps(void) {
     for (KilnApp *app = runtime.apps; app; app = app->next) {
         KilnAppOptions *options = &app->options;
         void *link_data = (void *)options->link_data;
-        options->linked = !JS_IsException(JS_LinkImage(app->ctx, options->image, options->image_size,
-                                                       link_data, write_link_data, link_data));
+        options->linked = !JS_IsException(JS_LinkImage(
+            app->ctx, options->image, options->image_size, link_data, write_link_data, link_data));
         all &= options->linked;
     }
     if (all)
@@ -211,7 +212,7 @@ int main(void) {
     board_protect(REGION_JOB, (uintptr_t)&__job, __job.link_data);
     uint32_t *stack_top;
     __asm__ volatile("mv %0,sp" : "=r"(stack_top));
-    for (volatile uint32_t *word = __heap_end; word < stack_top; word++)
+    for (volatile uint32_t *word = __heap_start; word < stack_top; word++)
         *word = STACK_PAINT;
     if (__job.sample_period)
         board_start_sampling(__job.sample_period);

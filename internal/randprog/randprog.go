@@ -1,5 +1,5 @@
 // Package randprog writes random programs that always end, for comparing the compiler's optimised
-// output with its plain output and with other engines. A seed always gives the same program.
+// output with its plain output, its machine code and other engines. A seed always gives the same program.
 package randprog
 
 import (
@@ -49,11 +49,13 @@ type generator struct {
 	inFunction, inGenerator bool
 	// numeric keeps to numbers, so that types are inferred and values unboxed.
 	numeric bool
+	// objects adds methods, prototypes, typed arrays and hot loops.
+	objects bool
 }
 
 // Program is the source for a seed. It prints one line.
 func Program(seed uint64) string {
-	g := &generator{random: rand.New(rand.NewPCG(seed, 1)), numeric: seed%3 == 0}
+	g := &generator{random: rand.New(rand.NewPCG(seed, 1)), numeric: seed%3 == 0, objects: seed%5 < 3}
 	var body strings.Builder
 	body.WriteString(g.declarations(2, 2, func() string {
 		var parts strings.Builder
@@ -65,6 +67,9 @@ func Program(seed uint64) string {
 	source := body.String()
 	if seed%2 == 0 {
 		source = "(function () {\n" + source + "})();\n"
+	}
+	if g.objects {
+		source = objectsPrelude + source
 	}
 	return prelude + source + "fuel = 30; for (const f of later.slice(0, 12)) attempt(f);\nconsole.log(text);\n"
 }
@@ -171,6 +176,9 @@ func (g *generator) statement() string {
 	if g.depth > 5 {
 		return g.simpleStatement()
 	}
+	if g.objects && g.chance(12) {
+		return g.hotLoop()
+	}
 	switch g.random.IntN(16) {
 	case 0, 1:
 		return fmt.Sprintf("if (%s) {\n%s} else {\n%s}", g.condition(), g.block(), g.block())
@@ -244,6 +252,9 @@ func (g *generator) simpleStatement() string {
 
 // target is a place to assign to. It is seldom a constant, and never a loop's counter.
 func (g *generator) target() string {
+	if g.objects && g.chance(30) {
+		return g.place()
+	}
 	for _, v := range slices.Backward(g.variables) {
 		if (!v.constant || v.name[0] == 'v' && g.chance(2)) && g.chance(45) {
 			return v.name
@@ -293,6 +304,8 @@ func (g *generator) expression(depth int) string {
 	}
 	operand := func() string { return g.expression(depth - 1) }
 	switch n := g.random.IntN(24); {
+	case g.objects && g.chance(35):
+		return g.objectExpression(operand)
 	case n < 3 && len(g.functions) > 0:
 		return fmt.Sprintf("%s(%s, %s)", g.pick(g.functions...), operand(), operand())
 	case n == 3:
