@@ -105,8 +105,13 @@ func (p program) variants(ctx context.Context) (images []*image.Image, printed s
 // compare runs `prelude` first in each context, and returns what they printed.
 func (p program) compare(t *testing.T, images []*image.Image, printed, prelude string, stress bool) string {
 	t.Helper()
+	// Each collection empties caches that grow with the heap.
+	heap := 8 << 20
+	if stress {
+		heap = 256 << 10
+	}
 	start := func(stress bool) device {
-		d := newDevice(t, 8<<20, stress)
+		d := newDevice(t, heap, stress)
 		if prelude != "" {
 			check(d.Eval(t.Context(), prelude))(t)
 		}
