@@ -45,9 +45,11 @@ type Program struct {
 	// Guards are those that the checking mode counts, in the order of GuardCountsName.
 	Guards []Guard
 
-	source    *ssa.Program
-	listings  []bytecode.Listing
-	indexes   map[*ssa.Func]int
+	source   *ssa.Program
+	listings []bytecode.Listing
+	indexes  map[*ssa.Func]int
+	// storedAs names a function that has no name after the property that it is put in.
+	storedAs  map[*ssa.Func]image.Text
 	functions []*function
 	checking  bool
 	// block is the first static that belongs to compiled code, and words how many there are so far.
@@ -77,7 +79,7 @@ func Translate(source *ssa.Program, img *image.Image, listings []bytecode.Listin
 	p := &Program{
 		Image: img, source: source, listings: listings, checking: checking, block: img.Statics,
 		indexes: make(map[*ssa.Func]int), sites: make(map[site]int), guards: make(map[Guard]int),
-		functions: make([]*function, len(listings)),
+		functions: make([]*function, len(listings)), storedAs: propertyNames(source),
 	}
 	for i, listing := range listings {
 		p.indexes[listing.Source] = i
@@ -101,6 +103,18 @@ func Translate(source *ssa.Program, img *image.Image, listings []bytecode.Listin
 	}
 	img.Statics += p.words
 	return p, nil
+}
+
+func propertyNames(source *ssa.Program) map[*ssa.Func]image.Text {
+	names := make(map[*ssa.Func]image.Text)
+	for _, f := range source.Funcs {
+		for _, v := range f.All {
+			if v.Op == ssa.Set && v.Args[2].Func() != nil {
+				names[v.Args[2].Func()], _ = v.Args[1].Text()
+			}
+		}
+	}
+	return names
 }
 
 // reserveShapes gives a word to each class of typed array that the program is guessed to use.

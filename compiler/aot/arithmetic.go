@@ -100,7 +100,7 @@ func (t *translator) prefersDoubles(dividing bool, operands ...operand) bool {
 	fractional := dividing
 	for _, o := range operands {
 		reg := t.about(o)
-		if reg.kinds&number == 0 || !reg.kinds.within(number) && o.guess&(ssa.GuessString|ssa.GuessBigInt|ssa.GuessBoolean) != 0 {
+		if reg.kinds&number == 0 || !reg.kinds.within(number) && o.guess&(ssa.GuessString|ssa.GuessBigInt) != 0 {
 			return false
 		}
 		fractional = fractional || reg.isUnboxed() || reg.kinds == boxed || !reg.isSmall() && o.guess&ssa.GuessFraction != 0

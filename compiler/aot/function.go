@@ -2,6 +2,7 @@ package aot
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -256,9 +257,7 @@ func (t *translator) completeFrame() {
 		t.write("kn_fill(fp + 1 + entry, fp + %d, JS_UNDEFINED);", 1+t.Params)
 	}
 	first := 1 + t.Params
-	if t.Flags&isa.FlagNewTarget != 0 {
-		first++
-	}
+	first += bits.OnesCount8(uint8(t.Flags & (isa.FlagRest | isa.FlagArguments | isa.FlagNewTarget)))
 	// The collector reads every tagged register. The caller has set the first four.
 	var unset []string
 	for r := max(first, isa.MinRegisters); r < min(t.Registers, isa.NearRegisters); r++ {

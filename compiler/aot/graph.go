@@ -98,7 +98,7 @@ type function struct {
 func readFunction(p *Program, index int) (*function, error) {
 	source := p.Image.Functions[index]
 	f := &function{Function: source, program: p, index: index}
-	f.name = fmt.Sprintf("js_%s_%d", cmp.Or(identifier(p.Image.Strings[source.Name]), "anonymous"), index)
+	f.name = fmt.Sprintf("js_%s_%d", cmp.Or(identifier(p.Image.Strings[source.Name]), identifier(p.storedAs[p.listings[index].Source]), "anonymous"), index)
 	var code []instruction
 	starts := map[int]*block{0: {}}
 	for _, handler := range f.Handlers {
@@ -274,7 +274,7 @@ func (f *function) tableEntry() string {
 		return fmt.Sprintf("NULL, %s, %s, 0, 0", slow, slow)
 	}
 	bytes := fmt.Sprint(f.frameBytes())
-	constructs := f.hasStart() && f.Flags&(isa.FlagConstructor|isa.FlagRest|isa.FlagArguments) == isa.FlagConstructor
+	constructs := f.hasStart() && f.Flags&isa.FlagConstructor != 0
 	return fmt.Sprintf("%s, %s, %s, %#x, %d", f.name, pick(f.isCallable(), bytes, slow), pick(constructs, bytes, slow), uint8(f.Flags), f.Params)
 }
 

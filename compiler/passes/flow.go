@@ -7,7 +7,7 @@ import (
 )
 
 // maxThings bounds what one node tells apart, and so the time that the analysis takes.
-const maxThings = 12
+const maxThings = 32
 
 // thing is a function, or a place that makes arrays or boxes.
 type thing struct {

@@ -27,6 +27,9 @@ func (f *Func) String() string {
 		}
 		for _, v := range b.Values {
 			fmt.Fprintf(&out, "\n    %s", v.describe())
+			if v.Guess != 0 {
+				fmt.Fprintf(&out, " guess %#x", uint32(v.Guess))
+			}
 		}
 		fmt.Fprintf(&out, "%s\n", blockList(" ->", b.Succs))
 	}

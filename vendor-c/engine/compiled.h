@@ -323,17 +323,30 @@ KN_INLINE JSValue *kn_begin_call(KN_CALLER, uint32_t count, const KnCompiledFunc
     return frame;
 }
 
-/* A new instance from what the site remembers, or 0. */
-KN_INLINE JSValue kn_take_instance(JSContext *ctx, JSValue new_target, const KnNewSite *site) {
-    if (!JS_IsPtr(new_target) || kn_header(ctx, new_target) != site->target_shape ||
-        *(const JSValue *)(KN_CELL(char, KN_CELL(KnInstance, new_target)->slot) + site->offset) !=
-            site->prototype)
+/* A new instance from what the site remembers, or 0. It leaves room for `extra` bytes more. */
+KN_INLINE JSValue kn_take_instance(JSContext *ctx, JSValue new_target, const KnNewSite *site,
+                                   uint32_t extra) {
+    if (!JS_IsPtr(new_target))
+        return 0;
+    const KnInstance *target = KN_CELL(KnInstance, new_target);
+    if (target->shape != site->target_shape ||
+        *(const JSValue *)(KN_CELL(char, target->slot) + site->offset) != site->prototype)
         return 0;
     uint32_t slots = KN_CELL(KnShape, site->shape)->inline_slots;
     if (kn_shape(ctx, site->prototype)->instance_slots > slots ||
-        !kn_has_room(ctx, sizeof(KnObject) + slots * sizeof(JSValue)))
+        !kn_has_room(ctx, sizeof(KnObject) + slots * sizeof(JSValue) + extra))
         return 0;
     return kn_take_object(ctx, site->shape, slots);
+}
+
+/* The array of a function that takes `arguments` or a rest parameter. There is room for it. */
+KN_INLINE JSValue kn_gather_listed(JSContext *ctx, const JSValue *fp, const uint8_t *list,
+                                   uint32_t count) {
+    JSValue array = kn_take_array(ctx, count, count);
+    JSValue *items = kn_heap_pointer(ctx, array - 1 + sizeof(KnArray) + sizeof(KnValues));
+    for (uint32_t i = 0; i < count; i++)
+        items[i] = *(const JSValue *)((const char *)fp + list[1 + i]);
+    return array;
 }
 
 /* `new`, with arguments that the frame holds and the instruction lists. */
@@ -342,22 +355,28 @@ KN_SHARED JSValue kn_construct(JSContext *ctx, JSValue *fp, uint32_t pc, uint32_
     const KnCompiledFunction *target = kn_find_function(ctx, function);
     JSValue receiver = 0;
     if (KN_LIKELY(target && STACK_HAS(target->construct_bytes))) {
-        if (target->flags & KN_FUNCTION_DERIVED)
-            receiver = kn_is_object(ctx, new_target) ? KN_HOLE : 0;
-        else
-            receiver = kn_take_instance(ctx, new_target, site);
+        if (!(target->flags & KN_FUNCTION_DERIVED))
+            receiver = kn_take_instance(ctx, new_target, site, kn_array_size(count));
+        else if (kn_is_object(ctx, new_target) && kn_has_room(ctx, kn_array_size(count)))
+            receiver = KN_HOLE;
     }
     if (KN_UNLIKELY(receiver == 0))
         return kn_construct_listed(ctx, fp, pc, count, function, new_target, site);
     JSValue *frame = OPEN_FRAME(function, target->construct_bytes, pc, KN_LINK_CONSTRUCT);
-    uint32_t passed = count < target->parameters ? count : target->parameters;
-    kn_pass_listed(frame, receiver, fp, INSTRUCTION_AT(pc) - 2 - count, passed);
-    if (target->flags & KN_FUNCTION_NEW_TARGET)
-        frame[1 + target->parameters] = new_target;
+    const uint8_t *list = INSTRUCTION_AT(pc) - 2 - count;
+    uint32_t flags = target->flags, passed = count < target->parameters ? count : target->parameters;
+    kn_pass_listed(frame, receiver, fp, list, passed);
+    JSValue *next = frame + 1 + target->parameters;
+    if (flags & (KN_FUNCTION_ARGUMENTS | KN_FUNCTION_REST)) {
+        uint32_t skipped = flags & KN_FUNCTION_REST ? passed : 0;
+        *next++ = kn_gather_listed(ctx, fp, list + skipped, count - skipped);
+    }
+    if (flags & KN_FUNCTION_NEW_TARGET)
+        *next = new_target;
     JSValue result = target->run(ctx, frame, passed < 3 ? 3 : (int)passed);
     if (KN_UNLIKELY(JS_IsException(result)))
         return kn_finish_call(ctx, fp);
-    return kn_is_object(ctx, result) ? result : frame[0];
+    return KN_UNLIKELY(kn_is_object(ctx, result)) ? result : frame[0];
 }
 
 #endif
