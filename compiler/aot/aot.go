@@ -133,6 +133,9 @@ func (p *Program) reserveShapes() {
 	p.words = reservedWords + len(p.shapes)
 }
 
+// hasSnapshot reports whether the program's objects may lie in flash.
+func (p *Program) hasSnapshot() bool { return p.source.Guide.StartUp != nil }
+
 // word is the place of a site of the given size.
 func (p *Program) word(at site, words int) int {
 	index, ok := p.sites[at]

@@ -95,12 +95,13 @@ func both(first, second string) string {
 	return pick(first == "" || second == "", first+second, first+" && "+second)
 }
 
-// prefersDoubles reports whether to expect numbers, of which one is no small integer.
-func (t *translator) prefersDoubles(dividing bool, operands ...operand) bool {
-	fractional := dividing
+// prefersDoubles reports whether to expect numbers, of which one is no small integer. op is Add for an
+// operator that means something else for strings.
+func (t *translator) prefersDoubles(op isa.Op, operands ...operand) bool {
+	fractional, others := op == isa.Div, pick(op == isa.Add, ssa.GuessString|ssa.GuessBigInt, ssa.GuessBigInt)
 	for _, o := range operands {
 		reg := t.about(o)
-		if reg.kinds&number == 0 || !reg.kinds.within(number) && o.guess&(ssa.GuessString|ssa.GuessBigInt) != 0 {
+		if reg.kinds&number == 0 || !reg.kinds.within(number) && (o.guess&others != 0 || o.guess.Only(ssa.GuessString|ssa.GuessObject|ssa.GuessBoolean)) {
 			return false
 		}
 		fractional = fractional || reg.isUnboxed() || reg.kinds == boxed || !reg.isSmall() && o.guess&ssa.GuessFraction != 0
@@ -144,9 +145,9 @@ func (t *translator) binary(op isa.Op, left, right operand) {
 	slowly := func() { t.support("kn_operate", t.tagged(left), t.tagged(right), opcode(op)) }
 	strings := op == isa.Add && (left.guess.Only(ssa.GuessString) || right.guess.Only(ssa.GuessString))
 	switch {
-	case op <= isa.Div && t.prefersDoubles(op == isa.Div, left, right):
+	case op <= isa.Div && t.prefersDoubles(op, left, right):
 		t.giveDouble(fmt.Sprintf("kn_operate_on_doubles(%s, %s, %s)", t.asDouble(left), t.asDouble(right), opcode(op)))
-	case op == isa.Mod && (a.isUnboxed() || b.isUnboxed()) && t.prefersDoubles(false, left, right):
+	case op == isa.Mod && (a.isUnboxed() || b.isUnboxed()) && t.prefersDoubles(isa.Sub, left, right):
 		t.giveDouble(fmt.Sprintf("kn_remainder(%s, %s)", t.asDouble(left), t.asDouble(right)))
 	case op >= isa.And && (a.isUnboxed() || b.isUnboxed()):
 		bits := fmt.Sprintf("kn_operate_on_bits(%s, %s, %s)", t.asWord(left, "v"), t.asWord(right, "w"), opcode(op))
@@ -253,7 +254,7 @@ func (t *translator) unary(op isa.Op, o operand) {
 }
 
 func (t *translator) numericUnary(op isa.Op, o operand, slowly func()) {
-	if op != isa.BitNot && t.prefersDoubles(false, o) {
+	if op != isa.BitNot && t.prefersDoubles(isa.Sub, o) {
 		n := t.asDouble(o)
 		t.giveDouble(pick(op == isa.Neg, "-("+n+")", fmt.Sprintf("kn_float_add(%s, %d)", n, pick(op == isa.Inc, 1, -1))))
 		return

@@ -121,7 +121,7 @@ func (t *translator) same(left, right operand) string {
 }
 
 func (t *translator) equal(left, right operand) string {
-	if t.prefersDoubles(false, left, right) && (left.guess | right.guess).Only(ssa.GuessNumber) {
+	if t.prefersDoubles(isa.Sub, left, right) && (left.guess | right.guess).Only(ssa.GuessNumber) {
 		return fmt.Sprintf("kn_float_equal(%s, %s)", t.asDouble(left), t.asDouble(right))
 	}
 	x, y := t.tagged(left), t.tagged(right)
@@ -150,7 +150,7 @@ func (t *translator) relate(op isa.Op, quick string, left, right operand) string
 var relations = map[isa.Op]string{isa.JumpIfLess: "<", isa.JumpIfAtMost: "<=", isa.JumpIfGreater: ">", isa.JumpIfAtLeast: ">="}
 
 func (t *translator) order(op isa.Op, left, right operand) test {
-	if t.prefersDoubles(false, left, right) {
+	if t.prefersDoubles(pick(t.about(left).kinds.within(number) || t.about(right).kinds.within(number), isa.Sub, isa.Add), left, right) {
 		return test{condition: fmt.Sprintf("kn_doubles_relate(%s, %s, %s)", t.asDouble(left), t.asDouble(right), opcode(op))}
 	}
 	t.trust(left, right)

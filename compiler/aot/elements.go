@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kiln/kiln/compiler/isa"
 	"github.com/kiln/kiln/compiler/ssa"
@@ -112,7 +113,9 @@ func (t *translator) readTyped(class typedClass, cell, index, test string, sure 
 	test = both(test, has)
 	load := fmt.Sprintf("kn_load_%s(%s, %s)", pick(class.ofFloats(), "float", "integer"), class.name, address)
 	if sure {
-		if t.require(test, expects); class.ofFloats() {
+		t.require(fmt.Sprintf("KN_LIKELY(%s) ? (element = %s, true) : !!(element = kn_find_typed(ctx, %s, %s, %s))",
+			test, address, t.value(t.in.Operands[0]), index, class.name), expects)
+		if load = strings.Replace(load, address, "element", 1); class.ofFloats() {
 			t.giveDouble(load)
 		} else {
 			t.giveWord(load, class.holds, class.holds.low < 0)

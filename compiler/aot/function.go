@@ -323,5 +323,5 @@ func (t *translator) declarations() string {
 		return pick(len(names) == 0, "", fmt.Sprintf("KN_UNUSED %s %s; ", kind, strings.Join(names, ", ")))
 	}
 	return list("JSValue", "r", []string{"v", "w", "*frame"}, t.locals) + list("double", "f", []string{"d"}, t.doubles) +
-		list("char", "*p", nil, t.pointers) + "KN_UNUSED const KnCompiledFunction *target;"
+		list("char", "*p", nil, t.pointers) + "KN_UNUSED const KnCompiledFunction *target; KN_UNUSED const void *element;"
 }

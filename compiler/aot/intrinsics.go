@@ -34,6 +34,10 @@ func (t *translator) intrinsic(c call) bool {
 		t.apply(c, c.args...)
 		return true
 	}
+	if v.IsRuntime(isa.Assume) {
+		t.assume(c.args[1])
+		return true
+	}
 	receiver, isMethod := c.receiver.(int)
 	name, ok := v.MethodName()
 	if !ok || !isMethod {
@@ -50,10 +54,6 @@ func (t *translator) intrinsic(c call) bool {
 		t.unless(both(t.is(c.function, n), quick), "the built-in "+name, func() { t.callGenerally(c) })
 	}
 	switch {
-	case name == "call" && len(args) > 0 && len(args) <= 1+shortCall:
-		values := t.values(append([]int{receiver}, c.args...))
-		t.forward(c, t.is(c.function, native{"js_function_call", "0"}), fmt.Sprintf("kn_call%d", len(args)-1), values)
-		return true
 	case name == "apply" && len(args) == 2:
 		t.apply(c, t.in.Operands[0], receiver, c.args[0], c.args[1])
 		return true
@@ -70,12 +70,33 @@ func (t *translator) intrinsic(c call) bool {
 	return true
 }
 
-// forward calls a function itself, in the place of its `call` or `apply`, if the condition holds. The
-// first of args is the function.
-func (t *translator) forward(c call, condition, caller string, args []string) {
+var applyNative = native{"js_function_apply", "0"}
+
+// assume translates isa.Assume about the function in a register.
+func (t *translator) assume(function int) {
+	args := t.in.Value.Args
+	what, _ := args[0].IntIn(0, isa.MaxInt)
+	if isa.Assumption(what) != isa.AssumeConstructor {
+		method := pick(isa.Assumption(what) == isa.AssumeApply, applyNative, native{"js_function_call", "0"})
+		t.give(t.is(function, method)+" ? JS_TRUE : JS_UNDEFINED", factOf(boolean|nullish))
+		return
+	}
+	value, code := t.value(function), fmt.Sprintf("FUNCTION(%d)", t.program.indexes[args[2].Func()])
+	site := fmt.Sprintf("SITE(KnNewSite, %d)", t.program.word(site{function: t.function, op: t.in.Op, receiver: t.in.pc}, newSiteWords))
+	t.unless(fmt.Sprintf("(v = kn_quick_instance(ctx, %s, %s, %s)) != 0", value, code, site), "", func() {
+		t.support("kn_instance_site", value, code, site)
+	})
+	t.give("v", factOf(object|nullish))
+}
+
+// apply calls a function itself, in the place of its `apply`, if the array is short. It takes the
+// registers of the method, the function, `this` and the array.
+func (t *translator) apply(c call, parts ...int) {
+	values := t.values(parts)
 	t.calls = true
 	t.spill(t.surviving())
-	t.write("if (%s) {", t.fails(both(condition, fmt.Sprintf("kn_is_object(ctx, %s)", args[0])), "the built-in call or apply", false))
+	condition := fmt.Sprintf("%s && kn_is_short_list(ctx, %s) && kn_is_object(ctx, %s)", t.is(values[0], applyNative), values[3], values[1])
+	t.write("if (%s) {", t.fails(condition, "the built-in apply, and a short array", false))
 	quick := t.state
 	t.state = slices.Clone(quick)
 	t.depth++
@@ -83,16 +104,9 @@ func (t *translator) forward(c call, condition, caller string, args []string) {
 	t.depth--
 	t.state = quick
 	t.collecting(0, func() {
-		t.write("} else {\n    v = %s(ctx, fp, %s, %s);\n    FINISH_CALL();\n}", caller, t.end(), strings.Join(args, ", "))
+		t.write("} else {\n    v = kn_apply(ctx, fp, %s, %s);\n    FINISH_CALL();\n}", t.end(), strings.Join(values[1:], ", "))
 	})
 	t.give("v", factOf(anything))
-}
-
-// apply takes the registers of the method, the function, `this` and the array.
-func (t *translator) apply(c call, parts ...int) {
-	values := t.values(parts)
-	condition := both(t.is(values[0], native{"js_function_apply", "0"}), fmt.Sprintf("kn_is_short_list(ctx, %s)", values[3]))
-	t.forward(c, condition, "kn_apply", values[1:])
 }
 
 func (t *translator) math(c call, n native, args []operand) bool {
@@ -100,7 +114,7 @@ func (t *translator) math(c call, n native, args []operand) bool {
 		return false
 	}
 	const expects = "the built-in Math"
-	doubles := t.prefersDoubles(n.name == "js_math_function", args...)
+	doubles := t.prefersDoubles(pick(n.name == "js_math_function", isa.Div, isa.Sub), args...)
 	attempt := func(quick string) {
 		t.unless(both(t.is(c.function, n), quick), expects+", and a small result", func() { t.callGenerally(c) })
 		t.give("v", factOf(anything))

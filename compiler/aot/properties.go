@@ -87,30 +87,30 @@ func (t *translator) isCalled() bool {
 func (t *translator) readField(key, name string) {
 	receiver, guess := t.in.Operands[0], t.guess(0)
 	cell, test := t.cellOr(receiver, !slices.Contains(ofPrimitives, name) && guess&(ssa.GuessNumber|ssa.GuessBoolean) == 0)
-	quick, forms := "kn_read_any(ctx, %s, %s, &v)", "KN_SITE_OWN | KN_SITE_FIXED"
+	quick, anyPlace := "kn_read_any(ctx, %s, %s, &v)", "true"
 	ofGlobal := t.in.Value != nil && t.in.Value.Args[0].Op == ssa.GetGlobal
 	switch {
 	case t.isCalled() && ssa.StringResults[name] != 0 && t.state[receiver].kinds&text != 0:
 		quick = "kn_read_method(ctx, %s, %s, &v)"
-	case !t.isCalled() && !ofGlobal && guess&ssa.GuessFunction == 0:
-		quick, forms = "kn_read_own(%s, %s, &v)", "KN_SITE_OWN"
+	case !t.isCalled() && !ofGlobal && guess&ssa.GuessFunction == 0 && !isCapitalised(name) && !t.program.hasSnapshot():
+		quick, anyPlace = "kn_read_own(%s, %s, &v)", "false"
 	}
 	// A site must hold only what all of its readers can take.
-	site := t.site("KnReadSite", key+forms, readSiteWords)
-	t.read(both(test, fmt.Sprintf(quick, cell, site)), key, site, forms)
+	site := t.site("KnReadSite", key+anyPlace, readSiteWords)
+	t.read(both(test, fmt.Sprintf(quick, cell, site)), key, site, anyPlace)
 	t.give("v", factOf(anything))
 }
 
-func (t *translator) read(quick, key, site, forms string) {
+func (t *translator) read(quick, key, site, anyPlace string) {
 	const expects = "the shape that it last saw"
 	receiver := t.value(t.in.Operands[0])
 	if !slices.ContainsFunc(t.state, func(r register) bool { return r.places != 0 && r.isUnboxed() }) {
-		t.unless(quick, expects, func() { t.support("kn_read_site", receiver, key, site, forms) })
+		t.unless(quick, expects, func() { t.support("kn_read_site", receiver, key, site, anyPlace) })
 		return
 	}
 	// Only a getter is worth boxing the numbers that wait.
 	t.unless(quick, expects, func() {
-		t.require(fmt.Sprintf("(v = kn_peek_site(ctx, %s, %s, %s, %s)) != KN_HOLE", receiver, key, site, forms), "a property that is no getter")
+		t.require(fmt.Sprintf("(v = kn_peek_site(ctx, %s, %s, %s, %s)) != KN_HOLE", receiver, key, site, anyPlace), "a property that is no getter")
 	})
 }
 
@@ -132,7 +132,7 @@ func (t *translator) readLength() {
 	if guess&(ssa.GuessString|ssa.GuessUnknown) != 0 || guess == 0 {
 		ways = append(ways, fmt.Sprintf("kn_string_size(%s, &v)", cell))
 	}
-	t.read(both(test, "("+strings.Join(ways, " || ")+")"), key, site, "KN_SITE_OWN")
+	t.read(both(test, "("+strings.Join(ways, " || ")+")"), key, site, "false")
 	t.give("v", factOf(anything))
 }
 
@@ -151,3 +151,6 @@ func (t *translator) private(reading bool) {
 		t.give("v", factOf(anything))
 	}
 }
+
+// isCapitalised reports whether a key looks like that of a namespace, whose members were added one by one.
+func isCapitalised(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }

@@ -52,15 +52,13 @@ func (t *translator) variable() bool {
 	case isa.GetCapture, isa.GetCaptureWide:
 		t.give(capture(operands[0]), unknown)
 	case isa.GetBox:
-		t.give(t.boxValue(t.value(operands[0])), unknown)
+		t.readBox(t.value(operands[0]))
 	case isa.GetCapturedBox:
-		t.give(t.boxValue(capture(operands[0])), unknown)
+		t.readBox(capture(operands[0]))
 	case isa.SetBox:
-		value := t.value(operands[1])
-		t.write("%s = %s;", t.boxValue(t.value(operands[0])), value)
+		t.writeBox(t.value(operands[0]), t.value(operands[1]))
 	case isa.SetCapturedBox:
-		value := t.value(operands[0])
-		t.write("%s = %s;", t.boxValue(capture(operands[1])), value)
+		t.writeBox(capture(operands[1]), t.value(operands[0]))
 	case isa.CheckInit:
 		if reg := &t.state[operands[0]]; reg.kinds&hole != 0 {
 			t.require(t.value(operands[0])+" != KN_HOLE", "an initialised variable")
@@ -95,9 +93,25 @@ func (t *translator) static(operand int) string {
 
 func capture(index int) string { return fmt.Sprintf("CAPTURE(%d)", index) }
 
-func (t *translator) boxValue(box string) string {
-	t.require(fmt.Sprintf("kn_is_kind(ctx, w = %s, KN_BOX)", box), "a variable in RAM")
-	return "KN_CELL(KnBox, w)->value"
+const boxValue = "KN_CELL(KnBox, w)->value"
+
+func (t *translator) readBox(box string) {
+	t.useBox(box, "v = "+boxValue, "kn_frozen_box_value", "w")
+	t.give("v", factOf(anything))
+}
+
+func (t *translator) writeBox(box, value string) {
+	t.useBox(box, boxValue+" = "+value, "kn_frozen_box_set", "w", value)
+}
+
+// useBox puts the box in w. Only a snapshot has boxes of another kind.
+func (t *translator) useBox(box, access, inFlash string, args ...any) {
+	quick := fmt.Sprintf("kn_is_kind(ctx, w = %s, KN_BOX) && (%s, true)", box, access)
+	if t.program.hasSnapshot() {
+		t.unless(quick, "", func() { t.engine("STORE", inFlash, args...) })
+	} else {
+		t.require(quick, "")
+	}
 }
 
 // literal translates the instructions that make a closure, a box, an object or an array.

@@ -25,6 +25,10 @@ var (
 	// ApplyArguments is method.call(function, this, arguments), with an object made only if need be.
 	ApplyArguments = runtime("applyArguments") // (method, function, this, array)
 
+	// Assume gives undefined, which is always right. Machine code gives something else where the
+	// Assumption holds.
+	Assume = runtime("assume") // (Assumption, function, ...)
+
 	// DefineClass takes a hole as the parent if there is no extends clause, and gives the prototype.
 	DefineClass     = runtime("defineClass")     // (constructor, parent)
 	DefineMethod    = runtime("defineMethod")    // (object, key, function, Method bits)
@@ -76,3 +80,15 @@ func runtime(name string) Runtime {
 func RuntimeCount() int { return len(runtimeNames) }
 
 func (r Runtime) String() string { return runtimeNames[r] }
+
+// Assumption is what Assume asks about a function.
+type Assumption int
+
+// The assumptions.
+const (
+	// AssumeConstructor is that it has the code of the next argument. The result is a new instance.
+	AssumeConstructor Assumption = iota
+	// AssumeCall and AssumeApply are that it is that method of Function.prototype.
+	AssumeCall
+	AssumeApply
+)

@@ -47,11 +47,15 @@ func expand(f *ssa.Func, from *ssa.Block, call *ssa.Value, callee *ssa.Func) *ss
 	for i := range blocks {
 		blocks[i] = &ssa.Block{Handler: from.Handler}
 	}
+	var gathered *ssa.Value
 	inlined := map[*ssa.InlinedCall]*ssa.InlinedCall{nil: {Name: callee.Name, At: call.Pos}}
 	for b, v := range callee.All {
 		switch v.Op {
 		case ssa.Param:
 			values[v.ID] = argument(call, v.Int)
+		case ssa.Arguments:
+			gathered = f.NewValue(ssa.Array, call.Pos, slices.Clone(call.Args[2:])...)
+			values[v.ID], blocks[0].Values = gathered, append(blocks[0].Values, gathered)
 		case ssa.NewTarget:
 			values[v.ID] = ssa.UndefinedValue
 		default:
@@ -66,7 +70,7 @@ func expand(f *ssa.Func, from *ssa.Block, call *ssa.Value, callee *ssa.Func) *ss
 		clone := blocks[i]
 		for _, v := range clone.Values {
 			for j, arg := range v.Args {
-				if arg.Op != ssa.Const {
+				if arg.Op != ssa.Const && v != gathered {
 					v.Args[j] = values[arg.ID]
 				}
 			}

@@ -42,6 +42,7 @@ func newGuesser(p *ssa.Program) *guesser {
 		flowGraph: flowGraph{edges: make(map[[2]*node]bool)},
 		values:    make(map[*ssa.Value]*node), places: make(map[any]*node), stored: make(map[any]bool),
 	}
+	g.seedFromStartUp(p)
 	for _, f := range p.Funcs {
 		for _, v := range f.All {
 			g.connectStore(v)
@@ -161,7 +162,7 @@ func (g *guesser) connect(f *ssa.Func, v *ssa.Value) {
 	case ssa.Declare, ssa.Init, ssa.Store, ssa.SetStatic:
 		g.feed(arg(0), g.at(v.Variable()))
 	case ssa.Load, ssa.GetStatic:
-		g.feed(g.at(v.Variable()), own)
+		g.feed(g.loaded(v.Variable()), own)
 	case ssa.Closure:
 		g.add(own, ssa.GuessFunction, thing{function: v.Func()})
 		for i := range v.Args {

@@ -86,7 +86,7 @@ func (limits inlining) candidates(p *ssa.Program) []callSite {
 	calls, uses := findCalls(p)
 	once, sizes := findRunOnce(p, s), inlinableSizes(p, s, limits.onceSize)
 	var candidates []callSite
-	for _, call := range calls {
+	for _, call := range weighBySightings(p, calls) {
 		size, ok := sizes[call.callee]
 		if !ok || call.callee == call.fn {
 			continue

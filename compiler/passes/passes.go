@@ -71,6 +71,11 @@ var table = []pass{
 	{"functions", useFunctionConstants, optimised},
 	// Before more is inlined into them, and again for the values that later passes make.
 	{"finished", markFinished, machineCode},
+	// An inlined constructor may hand on its arguments, to a function that is then called directly.
+	{"arguments", each(useArgumentsArray), speculating},
+	{"constructors", inlineConstructors, speculating},
+	{"forward", forwardCalls, speculating},
+	{"functions", useFunctionConstants, speculating},
 	// Once it is known which functions are constants.
 	{"methods", guardCalls, speculating},
 	{"inline", forMachineCode.inlineCalls, speculating},

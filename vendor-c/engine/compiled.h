@@ -11,6 +11,9 @@
 #include "compiled_support.h"
 #include "typed_element.h"
 
+/* A program may compare a variable with itself. */
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+
 static const KnCompiledFunction functions[FUNCTION_COUNT];
 
 #define FAILS(condition) KN_UNLIKELY(!(condition))
@@ -141,8 +144,14 @@ KN_INLINE bool kn_read_any(const JSContext *ctx, char *cell, const KnReadSite *s
                            JSValue *value) {
     if (HEADER(cell) != site->shape)
         return false;
-    *value = site->place & 1 ? *kn_own_slot(cell, site->place)
-                             : *(const JSValue *)kn_pointer(ctx, site->place);
+    uint32_t place = site->place;
+    if (place % 4 == 0)
+        *value = *(const JSValue *)kn_pointer(ctx, place);
+    else if (place & 1)
+        *value = *kn_own_slot(cell, place);
+    else
+        *value = *(const JSValue *)(KN_CELL(char, *(JSValue *)(cell + (uint8_t)place - 2)) +
+                                    (place >> 8));
     return true;
 }
 
@@ -151,7 +160,7 @@ KN_INLINE bool kn_read_method(const JSContext *ctx, char *cell, const KnReadSite
                               JSValue *value) {
     if ((HEADER(cell) & (KN_STRING | 1)) != KN_STRING)
         return kn_read_any(ctx, cell, site, value);
-    if (site->shape != ctx->string_shape || site->place & 1)
+    if (site->shape != ctx->string_shape || site->place % 4 != 0)
         return false;
     *value = *(const JSValue *)kn_pointer(ctx, site->place);
     return true;
@@ -339,6 +348,14 @@ KN_INLINE JSValue kn_take_instance(JSContext *ctx, JSValue new_target, const KnN
     return kn_take_object(ctx, site->shape, slots);
 }
 
+/* kn_take_instance if the function has that code. The site has been filled only for a closure. */
+KN_SHARED JSValue kn_quick_instance(JSContext *ctx, JSValue function, JSValue code,
+                                    const KnNewSite *site) {
+    bool matches = JS_IsPtr(function) && kn_header(ctx, function) == site->target_shape &&
+                   KN_CELL(KnClosure, function)->code == code;
+    return matches ? kn_take_instance(ctx, function, site, 0) : 0;
+}
+
 /* The array of a function that takes `arguments` or a rest parameter. There is room for it. */
 KN_INLINE JSValue kn_gather_listed(JSContext *ctx, const JSValue *fp, const uint8_t *list,
                                    uint32_t count) {
@@ -364,7 +381,8 @@ KN_SHARED JSValue kn_construct(JSContext *ctx, JSValue *fp, uint32_t pc, uint32_
         return kn_construct_listed(ctx, fp, pc, count, function, new_target, site);
     JSValue *frame = OPEN_FRAME(function, target->construct_bytes, pc, KN_LINK_CONSTRUCT);
     const uint8_t *list = INSTRUCTION_AT(pc) - 2 - count;
-    uint32_t flags = target->flags, passed = count < target->parameters ? count : target->parameters;
+    uint32_t flags = target->flags,
+             passed = count < target->parameters ? count : target->parameters;
     kn_pass_listed(frame, receiver, fp, list, passed);
     JSValue *next = frame + 1 + target->parameters;
     if (flags & (KN_FUNCTION_ARGUMENTS | KN_FUNCTION_REST)) {

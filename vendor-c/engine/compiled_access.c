@@ -37,19 +37,29 @@ bool kn_plain_number(JSContext *ctx, JSValue value, double *number) {
 
 /* ---- Properties by name ---- */
 
+/* A site that sees several shapes keeps one for a while, and the look-up cache has the rest. */
+KN_INLINE bool is_open(const JSContext *ctx, JSValue held_shape) {
+    return held_shape == KN_SITE_EMPTY || ctx->budget % 64 == 0;
+}
+
 bool kn_site_may_hold(JSContext *ctx, JSValue held_shape, JSValue shape, KnKey key) {
-    /* A site that sees several shapes keeps one for a while, and the look-up cache has the rest. */
-    if (held_shape != KN_SITE_EMPTY && ctx->budget % 32 != 0)
+    if (!is_open(ctx, held_shape))
         return false;
     /* Sites are emptied only with the whole cache, which a watched shape does for this key. */
     uint32_t flags = KN_CELL(KnShape, shape)->flags;
     if (flags & KN_SHAPE_WATCHED)
         ctx->inherited_keys |= kn_key_bit(key);
-    return flags & KN_SHAPE_WATCHED || !(flags & KN_SHAPE_OWNED);
+    return flags & (KN_SHAPE_WATCHED | KN_SHAPE_FROZEN) || !(flags & KN_SHAPE_OWNED);
 }
 
-KN_INLINE JSValue peek_site(JSContext *ctx, JSValue object, KnKey key, KnReadSite *site,
-                            uint32_t forms) {
+KN_INLINE uint32_t site_place(const KnCacheEntry *entry) {
+    if (entry->place >= 0)
+        return entry->place == KN_PLACE_FIXED ? entry->extra : (uint32_t)entry->place - 1;
+    return entry->extra << 8 | (uint32_t)(2 - entry->place);
+}
+
+KN_NOINLINE JSValue kn_peek_site(JSContext *ctx, JSValue object, KnKey key, KnReadSite *site,
+                                 bool any_place) {
     if (KN_UNLIKELY(!JS_IsPtr(object)))
         return kn_peek(ctx, object, key);
     JSValue shape = kn_header(ctx, object);
@@ -62,53 +72,43 @@ KN_INLINE JSValue peek_site(JSContext *ctx, JSValue object, KnKey key, KnReadSit
     if (KN_UNLIKELY(!entry || entry->place <= KN_PLACE_ACCESSOR ||
                     (is_string && entry->place != KN_PLACE_FIXED)))
         return entry && entry->place == KN_PLACE_ACCESSOR ? KN_HOLE : kn_peek(ctx, object, key);
-    uint32_t form = entry->place > 0 ? KN_SITE_OWN : entry->place == 0 ? KN_SITE_FIXED : 0;
-    JSValue value = *kn_cached_slot(ctx, entry, kn_cell(ctx, object));
-    if (KN_UNLIKELY(site->shape == KN_SITE_EMPTY || ctx->budget % 32 == 0) && form & forms &&
-        kn_site_may_hold(ctx, site->shape, shape, key))
-        *site =
-            (KnReadSite){shape, form == KN_SITE_OWN ? (uint32_t)entry->place - 1 : entry->extra};
-    return value;
-}
-
-KN_NOINLINE JSValue kn_peek_site(JSContext *ctx, JSValue object, KnKey key, KnReadSite *site,
-                                 uint32_t forms) {
-    return peek_site(ctx, object, key, site, forms);
+    bool fits = entry->place > 0 || (any_place && (entry->place == 0 || entry->extra >> 24 == 0));
+    if (fits && kn_site_may_hold(ctx, site->shape, shape, key))
+        *site = (KnReadSite){shape, site_place(entry)};
+    return *kn_cached_slot(ctx, entry, kn_cell(ctx, object));
 }
 
 static KN_NOINLINE JSValue read_site_slowly(JSContext *ctx, JSValue *fp, uint32_t pc,
                                             JSValue object, KnKey key, KnReadSite *site,
-                                            uint32_t forms) {
-    JSValue value = kn_peek_site(ctx, object, key, site, forms);
+                                            bool any_place) {
+    JSValue value = kn_peek_site(ctx, object, key, site, any_place);
     if (value != KN_HOLE)
         return value;
     kn_stop_at(ctx, fp, pc);
     return settled(ctx, fp, kn_get(ctx, object, key), KN_RETURN_STORE);
 }
 
-/* The look-up cache's first choice for a site that need not be filled, or NULL. */
-KN_INLINE const KnCacheEntry *other_shape_entry(JSContext *ctx, JSValue held_shape, JSValue object,
-                                                KnKey key, KnCacheUse use) {
-    if (!JS_IsPtr(object) || ctx->budget % 32 == 0)
+/* An entry that the interpreter would find at once, or NULL. */
+KN_INLINE const KnCacheEntry *near_entry(const JSContext *ctx, JSValue object, KnKey key,
+                                         KnCacheUse use) {
+    if (KN_UNLIKELY(!JS_IsPtr(object)))
         return NULL;
     JSValue shape = kn_header(ctx, object);
     const KnCacheEntry *entry = kn_cache_slot(ctx, shape, key, use);
-    if (!kn_cache_hit(entry, shape, key, use)) {
+    if (KN_UNLIKELY(!kn_cache_hit(entry, shape, key, use))) {
         entry = kn_cache_way(ctx, entry, 1);
         if (!kn_cache_hit(entry, shape, key, use))
             return NULL;
     }
-    return held_shape != KN_SITE_EMPTY || entry->place <= 0 ? entry : NULL;
+    return entry->place > KN_PLACE_ACCESSOR ? entry : NULL;
 }
 
 JSValue kn_read_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, KnKey key,
-                     KnReadSite *site, uint32_t forms) {
-    const KnCacheEntry *entry = other_shape_entry(ctx, site->shape, object, key, KN_CACHE_READ);
-    if (KN_LIKELY(entry && entry->place > KN_PLACE_ACCESSOR &&
-                  (entry->place != KN_PLACE_FIXED || site->shape != KN_SITE_EMPTY ||
-                   !(forms & KN_SITE_FIXED))))
+                     KnReadSite *site, bool any_place) {
+    const KnCacheEntry *entry = near_entry(ctx, object, key, KN_CACHE_READ);
+    if (KN_LIKELY(entry && (!is_open(ctx, site->shape) || (!any_place && entry->place <= 0))))
         return *kn_cached_slot(ctx, entry, kn_cell(ctx, object));
-    return read_site_slowly(ctx, fp, pc, object, key, site, forms);
+    return read_site_slowly(ctx, fp, pc, object, key, site, any_place);
 }
 
 static KN_NOINLINE JSValue write_site_slowly(JSContext *ctx, JSValue *fp, uint32_t pc,
@@ -125,8 +125,8 @@ static KN_NOINLINE JSValue write_site_slowly(JSContext *ctx, JSValue *fp, uint32
 
 JSValue kn_write_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, KnKey key,
                       KnWriteSite *site, JSValue value) {
-    const KnCacheEntry *entry = other_shape_entry(ctx, site->shape, object, key, KN_CACHE_WRITE);
-    if (KN_UNLIKELY(!entry || entry->place <= KN_PLACE_ACCESSOR))
+    const KnCacheEntry *entry = near_entry(ctx, object, key, KN_CACHE_WRITE);
+    if (KN_UNLIKELY(!entry || (is_open(ctx, site->shape) && entry->place > 0)))
         return write_site_slowly(ctx, fp, pc, object, key, site, value);
     kn_write_cached(ctx, entry, object, value);
     return JS_UNDEFINED;
@@ -191,6 +191,13 @@ JSValue kn_literal_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue keys, 
 KN_INLINE void *element_in_range(const JSContext *ctx, int class_id, JSValue array, JSValue index) {
     if (!kn_is_typed_class(class_id) || index >= KN_CELL(KnTypedArray, array)->length)
         return NULL;
+    return kn_direct_bytes(ctx, array) + (index >> 1 << kn_typed_shift(class_id));
+}
+
+const void *kn_find_typed(JSContext *ctx, JSValue array, JSValue index, int class_id) {
+    if (kn_class_of(ctx, array) != class_id || !JS_IsInt(index) ||
+        index >= kn_view_length(ctx, array))
+        return NULL;
     return kn_typed_bytes(ctx, array) + (index >> 1 << kn_typed_shift(class_id));
 }
 
@@ -207,6 +214,8 @@ JSValue kn_read_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object
         const void *element = element_in_range(ctx, class_id, object, key);
         if (element)
             return kn_typed_load(ctx, class_id, element);
+        if (KN_SNAPSHOTS && kn_shape(ctx, object)->flags & KN_SHAPE_INDIRECT)
+            return settled(ctx, fp, kn_frozen_get_element(ctx, object, key), KN_RETURN_STORE);
     } else if (kn_is_string(ctx, object) && key >> 1 < kn_string_length(ctx, object)) {
         return kn_unit_string(ctx, kn_text_at(kn_text(ctx, object), key >> 1));
     }

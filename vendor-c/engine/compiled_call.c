@@ -13,13 +13,17 @@ static uint64_t fnv1a(const uint8_t *bytes, uint32_t size) {
 }
 
 bool kn_attach_compiled(JSContext *ctx, const KnCompiled *compiled, uint32_t block) {
+    /* A snapshot's strings have a link of their own, after the image's. */
     const KnLink *link = kn_newest_link(ctx);
+    KnAddress address = ctx->images;
+    for (; link && link->previous; link = kn_previous_link(ctx, link))
+        address = link->previous;
     if (!link || link->first_static != KN_LIBRARY_STATICS ||
         link->image_end - link->image != compiled->image_size ||
         fnv1a(kn_pointer(ctx, link->image), compiled->image_size) != compiled->image_hash)
         return false;
     JSValue *words = kn_statics(ctx) + link->first_static + block;
-    words[0] = ctx->images + offsetof(KnLink, constants);
+    words[0] = address + offsetof(KnLink, constants);
     words[1] = kn_link_functions(link)->code;
     ctx->compiled = compiled;
     ctx->compiled_image = link->image;
@@ -220,6 +224,17 @@ JSValue kn_construct_listed(JSContext *ctx, JSValue *fp, uint32_t pc, uint32_t c
     return run_callee(ctx, fp,
                       kn_invoke_listed(ctx, function, JS_UNDEFINED, new_target,
                                        listed_registers(ctx, count), count));
+}
+
+JSValue kn_instance_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue function, JSValue code,
+                         KnNewSite *site) {
+    if (kn_class_of(ctx, function) != JS_CLASS_CLOSURE ||
+        KN_CELL(KnClosure, function)->code != code)
+        return JS_UNDEFINED;
+    kn_stop_at(ctx, fp, pc);
+    fill_new_site(ctx, function, function, site);
+    JSValue instance = kn_new_receiver(ctx, function, function);
+    return instance == KN_HOLE ? JS_UNDEFINED : instance;
 }
 
 bool kn_recognise(JSContext *ctx, JSValue function, JSValue *known, void (*native)(void),

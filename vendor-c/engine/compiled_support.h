@@ -18,7 +18,9 @@
 /* Neither a cell's first word nor any value. */
 #define KN_SITE_EMPTY JS_EXCEPTION
 
-/* An odd `place` is what to add to a reference to reach its own slot. An even one is an address. */
+/* An odd `place` is what to add to a reference to reach its own slot, and a multiple of 4 is an
+ * address. Any other has in its low byte 2 plus the offset of a spill cell's reference, and above
+ * that the offset in that cell. */
 typedef struct KN_ALIASED {
     JSValue shape;
     uint32_t place;
@@ -38,12 +40,6 @@ typedef struct KN_ALIASED {
     uint32_t offset;
     JSValue prototype, shape;
 } KnNewSite;
-
-/* What a read site's quick path can take. */
-enum {
-    KN_SITE_OWN = 1,
-    KN_SITE_FIXED = 2
-};
 
 /* ---- Leaving, and calls (compiled_call.c) ---- */
 
@@ -75,6 +71,10 @@ JSValue kn_call_listed(JSContext *ctx, JSValue *fp, uint32_t pc, uint32_t count,
                        JSValue receiver);
 JSValue kn_construct_listed(JSContext *ctx, JSValue *fp, uint32_t pc, uint32_t count,
                             JSValue function, JSValue new_target, KnNewSite *site);
+/* The object that `new` would give a function, if that is a closure of `code` and finding its
+ * prototype needs no call. Otherwise undefined. */
+JSValue kn_instance_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue function, JSValue code,
+                         KnNewSite *site);
 /* Whether a function is that native of the ROM. If so it is stored in `known`. */
 __attribute__((cold)) bool kn_recognise(JSContext *ctx, JSValue function, JSValue *known,
                                         void (*native)(void), int magic);
@@ -92,10 +92,11 @@ JSValue kn_relate(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue left, JSValu
 /* ToNumber of a primitive for which that cannot throw. Gives false for anything else. */
 bool kn_plain_number(JSContext *ctx, JSValue value, double *number);
 
-/* Never collects, and gives KN_HOLE where that or a call is needed. */
-JSValue kn_peek_site(JSContext *ctx, JSValue object, KnKey key, KnReadSite *site, uint32_t forms);
+/* Never collects, and gives KN_HOLE where that or a call is needed. Unless `any_place`, the site
+ * can take only an object's own slot. */
+JSValue kn_peek_site(JSContext *ctx, JSValue object, KnKey key, KnReadSite *site, bool any_place);
 JSValue kn_read_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, KnKey key,
-                     KnReadSite *site, uint32_t forms);
+                     KnReadSite *site, bool any_place);
 JSValue kn_write_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, KnKey key,
                       KnWriteSite *site, JSValue value);
 JSValue kn_define_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, KnKey key,
@@ -108,6 +109,8 @@ JSValue kn_global_site(JSContext *ctx, JSValue *fp, uint32_t pc, KnKey name, KnW
                        JSValue value);
 /* Leaves room for the object. */
 JSValue kn_literal_site(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue keys, JSValue *site);
+/* An element of any typed array of that class, a snapshot's included, for reading; or NULL. */
+const void *kn_find_typed(JSContext *ctx, JSValue array, JSValue index, int class_id);
 JSValue kn_read_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, JSValue key);
 JSValue kn_write_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, JSValue key,
                          JSValue value);

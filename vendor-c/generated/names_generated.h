@@ -183,7 +183,7 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0xa16a79cfu
+#define KN_ENGINE_FINGERPRINT 0x36b26d47u
 /* The static_count of the standard ROM. */
 #define KN_LIBRARY_STATICS 7
 

@@ -26,6 +26,7 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("peekGlobal", 1, js_peek_global),
     JS_CFUNC_DEF("applyArray", 3, js_apply_array),
     JS_CFUNC_DEF("applyArguments", 4, js_apply_arguments),
+    JS_PROP_ALIAS_DEF("assume", "returnThis", 0),
     JS_CFUNC_DEF("constructArray", 3, js_construct_array),
     JS_CFUNC_DEF("constructWith", 4, js_construct_with),
     JS_CFUNC_DEF("makeArguments", 1, js_make_arguments),
