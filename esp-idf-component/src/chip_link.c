@@ -66,11 +66,11 @@ static esp_err_t open_uart(void) {
 #else
     const int flags = 0;
 #endif
-    /* Configuring the port would cut off the last boot message. */
-    uart_wait_tx_idle_polling(LINK_UART);
     ESP_RETURN_ON_ERROR(uart_driver_install(LINK_UART, RECEIVE_BYTES, SEND_BYTES, 0, NULL, flags),
                         KILN_ESP_TAG, "cannot install the driver of the console's UART");
     uart_set_select_notif_callback(LINK_UART, on_uart);
+    /* Configuring the port would cut off the last boot message. */
+    uart_wait_tx_idle_polling(LINK_UART);
     return uart_param_config(LINK_UART, &config);
 }
 
