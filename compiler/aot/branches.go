@@ -76,7 +76,7 @@ func (t *translator) test(op isa.Op) test {
 		return test{fmt.Sprintf("kn_is_nullish(%s)", t.value(r)), r, factOf(nullish), factOf(anything &^ nullish)}
 	case isa.JumpIfSpecial:
 		name, is := special(operands[1])
-		return test{t.value(r) + " == " + name, r, is, fact{}}
+		return test{t.value(r) + " == " + name, r, is, pick(is.kinds == hole, factOf(anything&^hole), fact{})}
 	case isa.JumpIfType:
 		kind := typeTests[operands[1]]
 		return test{fmt.Sprintf("kn_has_type(ctx, %s, KN_TYPE_%s)", t.value(r), kind.name), r, factOf(kind.is), fact{}}

@@ -55,8 +55,19 @@ func (t *translator) element() bool {
 	case isa.SetElem:
 		t.writeElement(operand{register: operands[1], guess: t.guess(1)}, operand{register: operands[2], guess: t.guess(2)})
 	case isa.DefineElem:
-		t.engine("DISCARD", "kn_keyed", operands[0], operands[1], operands[2], opcode(op))
-	case isa.Delete, isa.GetPresent:
+		value, key := t.value(operands[2]), operand{register: operands[1], guess: t.guess(1)}
+		cell, test := t.indexed(key)
+		t.unless(both(test, fmt.Sprintf("kn_define_in_array(ctx, %s, %s, %s)", cell, t.tagged(key), value)), "", func() {
+			t.support("kn_define_element", operands[0], operands[1], value)
+		})
+	case isa.GetPresent:
+		key := operand{register: operands[1], guess: t.guess(1)}
+		cell, test := t.indexed(key)
+		t.unless(both(test, fmt.Sprintf("kn_read_array(ctx, %s, %s, &v)", cell, t.tagged(key))), "an element of an array", func() {
+			t.engine("STORE", "kn_keyed", operands[0], operands[1], "JS_UNDEFINED", opcode(op))
+		})
+		t.give("v", factOf(anything))
+	case isa.Delete:
 		t.engine("STORE", "kn_keyed", operands[0], operands[1], "JS_UNDEFINED", opcode(op))
 		t.give("v", factOf(anything))
 	case isa.In:

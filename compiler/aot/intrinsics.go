@@ -35,7 +35,7 @@ func (t *translator) intrinsic(c call) bool {
 		return true
 	}
 	if v.IsRuntime(isa.Assume) {
-		t.assume(c.args[1])
+		t.assume(c.args[1], c.args[len(c.args)-1])
 		return true
 	}
 	receiver, isMethod := c.receiver.(int)
@@ -72,13 +72,30 @@ func (t *translator) intrinsic(c call) bool {
 
 var applyNative = native{"js_function_apply", "0"}
 
-// assume translates isa.Assume about the function in a register.
-func (t *translator) assume(function int) {
+var visitors = map[isa.Assumption]string{
+	isa.AssumeForEach: "FOR_EACH", isa.AssumeMap: "MAP", isa.AssumeFilter: "FILTER", isa.AssumeSome: "SOME", isa.AssumeEvery: "EVERY",
+}
+
+// assume translates isa.Assume, given the registers of its function and of its last argument.
+func (t *translator) assume(function, last int) {
 	args := t.in.Value.Args
-	what, _ := args[0].IntIn(0, isa.MaxInt)
-	if isa.Assumption(what) != isa.AssumeConstructor {
-		method := pick(isa.Assumption(what) == isa.AssumeApply, applyNative, native{"js_function_call", "0"})
-		t.give(t.is(function, method)+" ? JS_TRUE : JS_UNDEFINED", factOf(boolean|nullish))
+	number, _ := args[0].IntIn(0, isa.MaxInt)
+	if what := isa.Assumption(number); what != isa.AssumeConstructor {
+		var holds string
+		switch what {
+		case isa.AssumeCall:
+			holds = t.is(function, native{"js_function_call", "0"})
+		case isa.AssumeApply:
+			holds = t.is(function, applyNative)
+		case isa.AssumeReduce:
+			holds = t.is(function, native{"js_array_reduce", "0"})
+		default:
+			holds = fmt.Sprintf("%s == ARRAY_%s", t.value(function), visitors[what])
+		}
+		if what >= isa.AssumeForEach {
+			holds += fmt.Sprintf(" && kn_is_ordinary_array(ctx, %s)", t.value(last))
+		}
+		t.give(fmt.Sprintf("KN_LIKELY(%s) ? JS_TRUE : JS_UNDEFINED", holds), factOf(boolean|nullish))
 		return
 	}
 	value, code := t.value(function), fmt.Sprintf("FUNCTION(%d)", t.program.indexes[args[2].Func()])

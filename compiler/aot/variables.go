@@ -60,8 +60,9 @@ func (t *translator) variable() bool {
 	case isa.SetCapturedBox:
 		t.writeBox(capture(operands[1]), t.value(operands[0]))
 	case isa.CheckInit:
-		if reg := &t.state[operands[0]]; reg.kinds&hole != 0 {
+		if t.state[operands[0]].kinds&hole != 0 {
 			t.require(t.value(operands[0])+" != KN_HOLE", "an initialised variable")
+			t.narrow(operands[0], factOf(anything&^hole))
 		}
 	default:
 		return false

@@ -43,7 +43,8 @@ var (
 	DefinePrivate  = runtime("definePrivate")  // (object, name, value): throws if it has one
 	HasPrivate     = runtime("hasPrivate")     // (object, name)
 
-	AppendSpread = runtime("appendSpread") // (array, iterable)
+	CreateArrayLike = runtime("createArrayLike") // (array, length): ArraySpeciesCreate
+	AppendSpread    = runtime("appendSpread")    // (array, iterable)
 	// CopyProperties gives its target, which it makes if that is undefined.
 	CopyProperties = runtime("copyProperties") // (target, source, undefined or an array of keys to skip)
 	// ForInKeys gives an array for IterNext, without IterOpen; it is empty for null and undefined.
@@ -91,4 +92,11 @@ const (
 	// AssumeCall and AssumeApply are that it is that method of Function.prototype.
 	AssumeCall
 	AssumeApply
+	// The rest are that it is that method of Array.prototype, and the next argument a dense array.
+	AssumeForEach
+	AssumeMap
+	AssumeFilter
+	AssumeSome
+	AssumeEvery
+	AssumeReduce
 )

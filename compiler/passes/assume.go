@@ -13,12 +13,14 @@ type fork struct {
 	replaced *ssa.Value
 	// last is where control is once every test so far has failed.
 	last, after *ssa.Block
+	// paths build what follows each test.
+	paths []func()
 }
 
 func newFork(f *ssa.Func, from *ssa.Block, replaced *ssa.Value) *fork {
 	joined := f.NewValue(ssa.Phi, replaced.Pos)
 	joined.Type = replaced.Type
-	return &fork{f, replaced, from, &ssa.Block{Handler: from.Handler, Values: []*ssa.Value{joined}}}
+	return &fork{f, replaced, from, &ssa.Block{Handler: from.Handler, Values: []*ssa.Value{joined}}, nil}
 }
 
 // add appends a new value to a block.
@@ -46,7 +48,12 @@ func (k *fork) end(b *ssa.Block, result *ssa.Value) {
 func (k *fork) when(wanted bool, test ssa.Op, args []*ssa.Value, path func(*ssa.Block) (*ssa.Block, *ssa.Value)) {
 	from := k.last
 	k.add(from, test, args...)
-	k.end(path(k.follow(from)))
+	start := &ssa.Block{Handler: from.Handler}
+	from.Link(start)
+	k.paths = append(k.paths, func() {
+		k.f.Blocks = append(k.f.Blocks, start)
+		k.end(path(start))
+	})
 	if k.last = k.follow(from); !wanted {
 		slices.Reverse(from.Succs)
 	}
@@ -63,6 +70,10 @@ func (k *fork) otherwise(rare bool, args ...*ssa.Value) *ssa.Block {
 	v := k.add(k.last, k.replaced.Op, args...).With(k.replaced.Aux)
 	v.Rare = rare
 	k.end(k.last, v)
+	// These come later, because an error finds the name of what was called only in straight code.
+	for _, build := range k.paths {
+		build()
+	}
 	k.f.Blocks = append(k.f.Blocks, k.after)
 	k.replaced.ReplaceWith(k.after.Values[0])
 	return k.after
@@ -84,7 +95,7 @@ func forkEach(p *ssa.Program, replace func(*fork) *ssa.Block, ops ...ssa.Op) {
 			if !offered[v] {
 				return nil
 			}
-			v.UpdateArgs()
+
 			return replace(newFork(f, b, v))
 		})
 	}

@@ -306,7 +306,10 @@ func operatorGuess(v *ssa.Value, operands []*node) ssa.Guess {
 			return numeric&^ssa.GuessLarge | ssa.GuessInteger
 		}
 		return numeric
-	case ssa.Neg, ssa.Inc, ssa.Dec, ssa.ToNumber, ssa.ToNumeric:
+	case ssa.Neg:
+		// Zero gives -0, which has a box.
+		return numeric | wide
+	case ssa.Inc, ssa.Dec, ssa.ToNumber, ssa.ToNumeric:
 		return numeric
 	case ssa.And, ssa.Or, ssa.Xor, ssa.Sar, ssa.Shr, ssa.BitNot:
 		narrow := all.Only(ssa.GuessInteger) && v.Op != ssa.Shr ||

@@ -146,6 +146,8 @@ func (g *guesser) connectRuntime(v *ssa.Value, args []*node) {
 		g.feed(args[2], g.at(privateName(v.Args[1])))
 	case isa.DefineClass, isa.CopyProperties, isa.SuperBase:
 		g.add(own, ssa.GuessObject)
+	case isa.CreateArrayLike:
+		g.add(own, ssa.GuessArray, thing{contents: g.at(contents(v))})
 	case isa.Assume:
 		g.add(own, ssa.GuessObject)
 	case isa.DerivedResult:

@@ -75,6 +75,7 @@ var table = []pass{
 	{"arguments", each(useArgumentsArray), speculating},
 	{"constructors", inlineConstructors, speculating},
 	{"forward", forwardCalls, speculating},
+	{"visits", expandVisits, speculating},
 	{"functions", useFunctionConstants, speculating},
 	// Once it is known which functions are constants.
 	{"methods", guardCalls, speculating},

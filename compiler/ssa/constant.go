@@ -79,8 +79,11 @@ func (v *Value) IntIn(low, high int) (int, bool) {
 
 // Text is v's value, if it is a constant string.
 func (v *Value) Text() (image.Text, bool) {
+	if v.Op != Const {
+		return "", false
+	}
 	text, ok := v.Aux.(image.Text)
-	return text, ok && v.Op == Const
+	return text, ok
 }
 
 // Identical reports whether a and b are the same value or equal constants.

@@ -208,6 +208,10 @@ KN_INLINE bool kn_write_array(const JSContext *ctx, char *cell, JSValue index, J
            kn_store_within(ctx, (KnArray *)cell, index, value);
 }
 
+KN_INLINE bool kn_define_in_array(const JSContext *ctx, char *cell, JSValue index, JSValue value) {
+    return HEADER(cell) == ctx->array_shape && kn_store_within(ctx, (KnArray *)cell, index, value);
+}
+
 KN_INLINE bool kn_push(const JSContext *ctx, JSValue array, JSValue value, JSValue *length) {
     if (!JS_IsPtr(array))
         return false;
@@ -249,6 +253,7 @@ KN_INLINE bool kn_code_at(const JSContext *ctx, JSValue string, JSValue index, J
 KN_NATIVE(js_function_apply);
 KN_NATIVE(js_function_call);
 KN_NATIVE(js_array_push);
+KN_NATIVE(js_array_reduce);
 KN_NATIVE(js_math_abs);
 KN_NATIVE(js_math_imul);
 KN_NATIVE_MAGIC(js_math_extreme);
@@ -256,6 +261,12 @@ KN_NATIVE_MAGIC(js_math_function);
 KN_NATIVE_MAGIC(js_math_round);
 KN_NATIVE(js_string_char_at);
 KN_NATIVE(js_string_char_code_at);
+
+#define ARRAY_FOR_EACH KN_ROM(arrayForEach)
+#define ARRAY_MAP KN_ROM(arrayMap)
+#define ARRAY_FILTER KN_ROM(arrayFilter)
+#define ARRAY_SOME KN_ROM(arraySome)
+#define ARRAY_EVERY KN_ROM(arrayEvery)
 
 #define IS_NATIVE(function, index, native, magic)                                                  \
     (KN_LIKELY((function) == WORD(index)) ||                                                       \

@@ -245,3 +245,12 @@ JSValue kn_write_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue objec
     }
     return settled(ctx, fp, kn_keyed(ctx, object, key, value, KN_OP_SET_ELEM), KN_RETURN_DISCARD);
 }
+
+JSValue kn_define_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, JSValue key,
+                          JSValue value) {
+    kn_stop_at(ctx, fp, pc);
+    if (kn_is_ordinary_array(ctx, object) && key == KN_CELL(KnArray, object)->length)
+        return kn_array_append(ctx, object, value) < 0 ? JS_EXCEPTION : JS_UNDEFINED;
+    return settled(ctx, fp, kn_keyed(ctx, object, key, value, KN_OP_DEFINE_ELEM),
+                   KN_RETURN_DISCARD);
+}

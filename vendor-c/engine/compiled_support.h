@@ -115,6 +115,9 @@ JSValue kn_read_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object
 JSValue kn_write_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, JSValue key,
                          JSValue value);
 
+JSValue kn_define_element(JSContext *ctx, JSValue *fp, uint32_t pc, JSValue object, JSValue key,
+                          JSValue value);
+
 /* Whether a site may remember what the look-up cache says of this shape and key. */
 bool kn_site_may_hold(JSContext *ctx, JSValue held_shape, JSValue shape, KnKey key);
 

@@ -1,6 +1,9 @@
 /* Finds the handler for an exception. */
 #include "image.h"
 
+/* About what making an error and catching it cost. */
+#define CATCH_TICKS 40
+
 static bool enter_handler(JSContext *ctx, JSValue *frame) {
     const KnCode *code = kn_code_of(ctx, frame[KN_FRAME_CALLEE]);
     uint32_t offset = ctx->pc - code->entry - 1;
@@ -9,6 +12,7 @@ static bool enter_handler(JSContext *ctx, JSValue *frame) {
         KnHandler handler = kn_read_handler(&reader);
         if (offset < handler.start || offset >= handler.end)
             continue;
+        kn_charge(ctx, CATCH_TICKS);
         /* The move comes first, so that what only the try block needed is garbage by now. */
         ctx->pc = code->entry + handler.target;
         frame[handler.destination] = JS_UNDEFINED;

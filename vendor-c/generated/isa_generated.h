@@ -47,7 +47,7 @@ enum {
     KN_METHOD_SETTER = 2,
     KN_METHOD_ENUMERABLE = 4,
     KN_METHOD_NEEDS_NAME = 8,
-    KN_RUNTIME_COUNT = 41,
+    KN_RUNTIME_COUNT = 42,
 };
 
 typedef enum {

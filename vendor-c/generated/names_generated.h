@@ -64,17 +64,22 @@ enum {
     KN_ROM_applyArrayLike,
     KN_ROM_arrayAt,
     KN_ROM_arrayConcat,
+    KN_ROM_arrayEvery,
     KN_ROM_arrayFill,
+    KN_ROM_arrayFilter,
+    KN_ROM_arrayForEach,
     KN_ROM_arrayIncludes,
     KN_ROM_arrayIndexOf,
     KN_ROM_arrayIteratorNext,
     KN_ROM_arrayJoin,
+    KN_ROM_arrayMap,
     KN_ROM_arrayPop,
     KN_ROM_arrayPush,
     KN_ROM_arrayReduce,
     KN_ROM_arrayReverse,
     KN_ROM_arrayShift,
     KN_ROM_arraySlice,
+    KN_ROM_arraySome,
     KN_ROM_arraySplice,
     KN_ROM_arrayUnshift,
     KN_ROM_arrayValues,
@@ -183,7 +188,7 @@ enum {
     KN_NAME_COUNT
 };
 
-#define KN_ENGINE_FINGERPRINT 0x36b26d47u
+#define KN_ENGINE_FINGERPRINT 0x96642c3du
 /* The static_count of the standard ROM. */
 #define KN_LIBRARY_STATICS 7
 
