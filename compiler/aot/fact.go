@@ -51,7 +51,6 @@ type span struct{ low, high int64 }
 var (
 	anySmall = span{isa.MinInt, isa.MaxInt}
 	anyWord  = span{math.MinInt32, math.MaxInt32}
-	lengths  = span{0, isa.MaxInt}
 )
 
 func (s span) within(other span) bool    { return s.low >= other.low && s.high <= other.high }

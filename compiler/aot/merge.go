@@ -38,7 +38,8 @@ func (t *tally) add(s state, live registers, widen bool) bool {
 type merge struct {
 	// arriving has this pass's forward edges.
 	arriving tally
-	// A loop's tallies only grow from pass to pass, so that the passes end.
+	// A loop's forward tally only grows from pass to pass, as does its backward one in between, so the
+	// passes end.
 	forward, backward tally
 	start             state
 }
@@ -47,9 +48,9 @@ type merge struct {
 func (f *function) chooseStart(b *block) state {
 	live := b.live()
 	from := b.arriving
-	if b.isLoop && from.state != nil {
-		b.forward.add(from.state, live.all, true)
-		b.forward.unboxed |= from.unboxed
+	if b.isLoop && from.state != nil && b.forward.add(from.state, live.all, true) {
+		// What the loop merely kept from a narrower start must not pass for what it ensures.
+		b.backward = tally{}
 	}
 	if b.isLoop {
 		from = b.forward
@@ -109,9 +110,6 @@ func (b *block) loopStart(r int, first register) register {
 	again := b.backward.state[r]
 	for _, likely := range []kinds{small, number, reference} {
 		if again.kinds.within(likely) && first.kinds&likely != 0 {
-			if first.kinds&^likely != 0 && again.low >= 0 {
-				first.span = pick(first.high >= 0, first.span.intersect(lengths), first.span)
-			}
 			first.kinds &= likely
 			break
 		}
