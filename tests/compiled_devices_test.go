@@ -25,17 +25,23 @@ var compiledSpinners = map[string]string{
 	"methods":       `({ split(n) { return n && this.split(n - 1) + this.split.call(this, n - 1); } }).split(60);`,
 	"constructors":  `function Split(n) { if (n) { new Split(n - 1); new Split(n - 1); } } new Split(60);`,
 	"getters":       `let n = 60; console.log({ get x() { if (n > 0) { n--; this.x; this.x; n++; } } }.x);`,
-	"overflowing":   `function again() { try { again(); } catch { again(); } } again();`,
 	"callbacks":     `const split = (n) => n && [n - 1, n - 1].forEach(split); split(30);`,
-	"catching":      `for (;;) try { null.x; } catch {}`,
 	"unboxed":       `for (let x = 0.5, y = 0.25; x !== 7; y = Math.sqrt(x + y)) x = x * 0.999 + y / 1000;`,
 	"failing guess": `const o = { n: 1 }; Reflect.set(o, "n", "1"); for (let n = 0; ; ) n = o.n & n + 1;`,
 	"awaiting":      `(async () => { for (;;) await 0; })();`,
 }
 
+// throwingSpinners must let the timer run too, but their slices are longer, in the interpreter as well:
+// making an error, and collecting before a stack overflow, take many instructions and few ticks.
+var throwingSpinners = map[string]string{
+	"overflowing": `function again() { try { again(); } catch { again(); } } again();`,
+	"catching":    `for (;;) try { null.x; } catch {}`,
+}
+
 func TestCompiledSpinningStopsNoTimer(t *testing.T) {
 	all := maps.Clone(spinners)
 	maps.Copy(all, compiledSpinners)
+	maps.Copy(all, throwingSpinners)
 	// One program has them all, so that the C compiler runs once.
 	var source strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(all)) {
@@ -49,7 +55,7 @@ func TestCompiledSpinningStopsNoTimer(t *testing.T) {
 			output, stats := runApps(t, options,
 				apps.Config{Name: "spinner", Image: spinner.Image, Env: map[string]string{"WAY": name}},
 				apps.Config{Name: "manager", Image: ticker.Image, Rights: apps.RightApps})
-			if output != "running true\n" || stats.LongestSlice >= 200_000 {
+			if output != "running true\n" || stats.LongestSlice >= 200_000 && throwingSpinners[name] == "" {
 				t.Errorf("%s: printed %q, with a longest slice of %d instructions", name, output, stats.LongestSlice)
 			} else if target == run.RV32 {
 				t.Logf("%s: the longest slice had %d instructions", name, stats.LongestSlice)
@@ -92,10 +98,7 @@ func TestCompiledCodeHasNoWarningsForXtensa(t *testing.T) {
 // its start-up has just run in the interpreter.
 func TestCompiledWithSnapshot(t *testing.T) {
 	const path, heap = "testdata/compiled_snapshot.js", 64 << 10
-	want, _ := printedBy(t, apps.Config{Image: compileText(t, "app.js", `import { main } from "./`+path+`"; main();`)}, run.Options{Heap: heap})
-	if len(want) == 0 {
-		t.Fatal("the program printed nothing")
-	}
+	want := interpreted(t, "app.js", `import { main } from "./`+path+`"; main();`)
 	recipe := inScope(machinecode.Repeated)
 	recipe.Snapshot = &snapshot.Options{}
 	made := compileFileAhead(t, path, recipe, noWarnings)

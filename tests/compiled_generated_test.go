@@ -8,10 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/randprog"
-	"github.com/kiln/kiln/internal/run"
 )
 
 // operatorTable calls each of `table` on every pair of values, and prints a hash of what it gave.
@@ -124,11 +122,10 @@ func TestCompiledNamesStayTextOnHost(t *testing.T) {
 	source += `let $ = 0, JS_UNDEFINED = 1, ünï = 2; function main() { return $++ + JS_UNDEFINED++ + ünï++; }
 		for (const f of [main, ...Object.values(all)]) console.log(JSON.stringify([f.name, f({})]));`
 	for _, file := range []string{"a\"; injected(); \"\\.js", "a\n#error injected ??/ é %s.js"} {
-		want, _ := printedBy(t, apps.Config{Image: compileText(t, file, source)}, run.Options{})
 		made := compileTextAhead(t, file, source, machinecode.All, append([]string{"-trigraphs"}, quickBuild...))
 		if strings.Contains(string(made.Code.C), payload) {
 			t.Errorf("the C has %q", payload)
 		}
-		compiledRun{Program: made, want: want, heap: scriptHeap}.checkInProcess(t, libraryOf(t, made))
+		compiledRun{Program: made, want: interpreted(t, file, source), heap: scriptHeap}.checkInProcess(t, libraryOf(t, made))
 	}
 }

@@ -5,9 +5,14 @@ package tests
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +24,7 @@ import (
 	"github.com/kiln/kiln/compiler"
 	"github.com/kiln/kiln/compiler/frontend"
 	"github.com/kiln/kiln/internal/machinecode"
+	"github.com/kiln/kiln/internal/profile"
 	"github.com/kiln/kiln/internal/program"
 	"github.com/kiln/kiln/internal/randprog"
 	"github.com/kiln/kiln/internal/run"
@@ -33,7 +39,7 @@ var (
 // The flags of the C compiler. KILN_COMPACT leaves the engine's inline functions as calls. A trap needs
 // no library, so the same code loads into this process and into the driver.
 var (
-	noWarnings = []string{"-Wall", "-Wextra", "-Werror", "-Wno-tautological-compare", "-g0"}
+	noWarnings = []string{"-Wall", "-Wextra", "-Werror", "-g0"}
 	quickBuild = append([]string{
 		"-O0", "-DKILN_COMPACT", "-fsanitize=undefined,float-cast-overflow", "-fsanitize-undefined-trap-on-error",
 	}, noWarnings...)
@@ -206,15 +212,43 @@ func TestCompiledRandomPrograms(t *testing.T) {
 	}
 }
 
+// The profile comes from a run with next to no fuel, so it misleads about types and about what is rare.
+func TestCompiledWithMisleadingProfile(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seeds/3; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			source := strings.Replace(randprog.Program(seed), "fuel = 300", "fuel = import.meta.env.PROFILED ? 2 : 300", 1)
+			path, recipe := filepath.Join(t.TempDir(), "app.js"), inScope(machinecode.All)
+			recipe.Machine.Profile = path + ".pprof"
+			if err := os.WriteFile(path, []byte(source), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			observed, err := program.Recipe{}.Observe(t.Context(), path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, stats := printedBy(t, apps.Config{Image: observed.Image, Env: map[string]string{"PROFILED": "1"}}, run.Options{Profile: true, Plan: observed.Plan})
+			if err := profile.WritePprof(recipe.Machine.Profile, stats.Profile, observed.Sightings()); err != nil {
+				t.Fatal(err)
+			}
+			compiledRun{Program: compileFileAhead(t, path, recipe, quickBuild), want: interpreted(t, "app.js", source), heap: scriptHeap}.check(t)
+		})
+	}
+}
+
+func interpreted(t *testing.T, name, source string) []byte {
+	t.Helper()
+	printed, _ := printedBy(t, apps.Config{Image: compileText(t, name, source)}, run.Options{Heap: scriptHeap})
+	if len(printed) == 0 {
+		t.Fatal("the program printed nothing")
+	}
+	return printed
+}
+
 // compiledText expects of a program what it prints in the interpreter.
 func compiledText(t *testing.T, source string, scope machinecode.Scope, flags []string) compiledRun {
 	t.Helper()
-	const heap = 128 << 10
-	want, _ := printedBy(t, apps.Config{Image: compileText(t, "app.js", source)}, run.Options{Heap: heap})
-	if len(want) == 0 {
-		t.Fatal("the program printed nothing")
-	}
-	return compiledRun{Program: compileTextAhead(t, "app.js", source, scope, flags), want: want, heap: heap}
+	return compiledRun{Program: compileTextAhead(t, "app.js", source, scope, flags), want: interpreted(t, "app.js", source), heap: scriptHeap}
 }
 
 func TestCompiledWithEachAllocationFailing(t *testing.T) {
@@ -235,15 +269,7 @@ func TestCompiledCodeRefusesAnotherImageOnHost(t *testing.T) {
 		t.Fatal("the images must differ only in their hashes")
 	}
 	var output bytes.Buffer
-	engine, err := cgo.New(cgo.Options{Heap: scriptHeap, Stdout: &output, Stress: cgo.StressBuild})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer engine.Close()
-	loaded, err := engine.Load(second.Image)
-	if err != nil {
-		t.Fatal(err)
-	}
+	engine, loaded := loadInNewContext(t, second.Image, &output)
 	if err := engine.UseCompiled(libraryOf(t, first)); err == nil {
 		t.Error("the code was attached to another image")
 	}
@@ -251,4 +277,42 @@ func TestCompiledCodeRefusesAnotherImageOnHost(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkOutput(t, []byte("20\n21\n"), output.Bytes())
+}
+
+func loadInNewContext(t *testing.T, image []byte, output io.Writer) (*cgo.Context, *cgo.Program) {
+	t.Helper()
+	engine, err := cgo.New(cgo.Options{Heap: scriptHeap, Stdout: output, Stress: cgo.StressBuild})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(engine.Close)
+	loaded, err := engine.Load(image)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return engine, loaded
+}
+
+// A native that calls back lies on the C stack between compiled frames, where they cannot be unwound.
+func TestCompiledCodeCallsBackThroughGoOnHost(t *testing.T) {
+	made := compileTextAhead(t, "app.js", `
+		globalThis.down = (n, last) => (n === 0 ? last() : down(n - 1, last) + 0.5);
+		console.log(down(300, () => through(() => down(300, () => through(() => down(300, () => 1))))));
+		try { down(9, () => through(() => down(9, null))); } catch (error) { console.log(error.name); }
+		through(() => { cancel(); for (;;) try { for (;;); } catch {} });`, machinecode.All, quickBuild)
+	var output bytes.Buffer
+	engine, loaded := loadInNewContext(t, made.Image, &output)
+	ctx, cancel := context.WithCancel(withTimeout(t))
+	defer cancel()
+	if err := errors.Join(
+		engine.UseCompiled(libraryOf(t, made)),
+		engine.Set("through", cgo.Func(func(call cgo.Call) (any, error) { return call.Args[0].Call(ctx) })),
+		engine.Set("cancel", cgo.Func(func(cgo.Call) (any, error) { cancel(); return nil, nil })),
+	); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := loaded.Run(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the cancellation", err)
+	}
+	checkOutput(t, []byte("451\nTypeError\n"), output.Bytes())
 }

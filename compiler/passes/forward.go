@@ -9,9 +9,9 @@ import (
 // place, behind a test that the method is the built-in.
 func forwardCalls(p *ssa.Program) {
 	g := newGuesser(p)
-	uses := make(map[*ssa.Func][]int32)
+	fresh := make(map[*ssa.Value]bool)
 	for _, f := range p.Funcs {
-		uses[f] = f.CountUses()
+		findFreshLists(f, fresh)
 	}
 	forkEach(p, func(k *fork) *ssa.Block {
 		v := k.replaced
@@ -24,7 +24,7 @@ func forwardCalls(p *ssa.Program) {
 		var list *ssa.Value
 		switch {
 		case name == "call" && len(args) > 2:
-		case name == "apply" && len(args) == 4 && isPlainList(args[3]) && uses[k.f][args[3].ID] == 1:
+		case name == "apply" && len(args) == 4 && fresh[args[3]]:
 			list, what = args[3], isa.AssumeApply
 			args = append(args[:3:3], list.Args...)
 		default:
@@ -42,6 +42,23 @@ func forwardCalls(p *ssa.Program) {
 		late.Rare = rare
 		return k.otherwise(rare, append(args[:3:3], late)...)
 	}, ssa.Call, ssa.Runtime)
+}
+
+// findFreshLists adds the arrays that are made anew for each run of their one use.
+func findFreshLists(f *ssa.Func, fresh map[*ssa.Value]bool) {
+	uses, loops, madeIn := f.CountUses(), f.Loops(), make(map[*ssa.Value]*ssa.Block)
+	for b, v := range f.All {
+		if isPlainList(v) && uses[v.ID] == 1 {
+			madeIn[v] = b
+		}
+	}
+	for b, v := range f.All {
+		for _, arg := range v.Args {
+			if from := madeIn[arg]; from != nil && loops[from.Index] == loops[b.Index] {
+				fresh[arg] = true
+			}
+		}
+	}
 }
 
 func isPlainList(v *ssa.Value) bool {

@@ -19,6 +19,7 @@ const bytes = (v) => (disguise("bytes", v), disguises.bytes), words = (v) => (di
 const floats = (v) => (disguise("floats", v), disguises.floats);
 `
 
+// objectsPrelude has what the loops work on. They burn heat, as others burn fuel.
 const objectsPrelude = Disguises + `
 class Base { #own = 1; constructor(x) { this.x = x; } step(a) { return this.x + a; } swap(a) { const old = this.#own; this.#own = a; return old; } }
 class Derived extends Base { constructor(x, y) { super(x); this.y = y; } step(a) { return super.step(a) - 1; } }
@@ -28,6 +29,7 @@ let one = new Base(3), two = new Derived(1, 0.5), three = new Old(4), plain = { 
 const list = [1, 2, 3, 4], u8 = new Uint8Array([1, 200, 3, 4]), i16 = new Int16Array(4), i32 = new Int32Array([1 << 30, -5, 0, 7]);
 const u32 = new Uint32Array([4e9, 1, 2, 3]), f32 = new Float32Array(4), f64 = new Float64Array([0.5, -0, 1e300, 2]);
 globalThis.shared = 1;
+let heat = 300;
 `
 
 // upset is a statement that breaks something that compiled code may have come to rely on.
@@ -78,11 +80,11 @@ func (g *generator) place() string {
 	if g.chance(20) {
 		indexed = fmt.Sprintf("%s(%s)", g.pick("array", "bytes", "words", "floats"), indexed)
 	}
-	return fmt.Sprintf("%s[%s]", indexed, g.pick("0", "1", "3", "4", "-1", "fuel & 3", "fuel % 5", "fuel / 2 % 4"))
+	return fmt.Sprintf("%s[%s]", indexed, g.pick("0", "1", "3", "4", "-1", "heat & 3", "heat % 5", "heat / 2 % 4"))
 }
 
 func (g *generator) objectExpression(operand func() string) string {
-	switch g.random.IntN(14) {
+	switch g.random.IntN(15) {
 	case 0, 1:
 		return fmt.Sprintf("%s.step(%s)", g.object(), operand())
 	case 2:
@@ -98,7 +100,14 @@ func (g *generator) objectExpression(operand func() string) string {
 	case 8, 9:
 		return fmt.Sprintf("%s(%s)", g.pick("integer", "integer", "fraction", "string"), operand())
 	case 10:
-		return g.pick("list.length", "u8.length", `"text".charCodeAt(fuel % 5)`, "(typeof "+g.object()+".step)")
+		return g.scoped(func() string {
+			item := g.name("a")
+			g.variables = append(g.variables, variable{name: item})
+			visit := g.pick("list.forEach(%s)", "list.map(%s)[1]", "list.filter(%s).length", "list.some(%s)", "list.every(%s)", "list.reduce(%s, 1)")
+			return fmt.Sprintf(visit, fmt.Sprintf("(%s) => --heat > 0 && brief(%s)", item, operand()))
+		})
+	case 11:
+		return g.pick("list.length", "u8.length", `"text".charCodeAt(heat % 5)`, "(typeof "+g.object()+".step)")
 	}
 	return g.place()
 }
@@ -117,7 +126,7 @@ func (g *generator) hotLoop() string {
 		if g.chance(40) {
 			turn = fmt.Sprintf("try {\n%s} catch (e) { %s--; }\n", turn, sum)
 		}
-		return fmt.Sprintf("{ let %s = %s; for (let %s = 0; %[3]s < 12; %[3]s++) {\nfuel--;\n%sif (%[3]s === 8) { %[5]s }\n} fuel += 12; log(%[1]s); }",
+		return fmt.Sprintf("{ let %s = %s; for (let %s = 0; %[3]s < 12 && --heat > 0; %[3]s++) {\n%sif (%[3]s === 8) { %[5]s }\n} log(%[1]s); }",
 			sum, start, index, turn, g.upset())
 	})
 }

@@ -40,3 +40,15 @@ watch("typed length", () => buffer.length, define(Uint8Array.prototype, "length"
 const point = { x: 0.5, y: 1.5 };
 const norm = (p, scale) => { const a = p.x * scale * 0.5, b = a / 3; return a + b * p.y + a; };
 watch("unboxed", () => norm(point, 3), define(point, "y", { get: () => [2.5].concat(1)[0] }), define(point, "y", { get: () => null.x }));
+
+// A prototype with many slots of its own keeps what is added later in a second cell.
+const large = {
+  k0: 0, k1: 1, k2: 2, k3: 3, k4: 4, k5: 5, k6: 6, k7: 7, k8: 8, k9: 9, k10: 10, k11: 11, k12: 12, k13: 13,
+  k14: 14, k15: 15, k16: 16, k17: 17, k18: 18, k19: 19, k20: 20, k21: 21, k22: 22, k23: 23, k24: 24, k25: 25, k26: 26, k27: 27,
+  k28: 28, k29: 29, k30: 30, k31: 31, k32: 32, k33: 33, k34: 34, k35: 35, k36: 36, k37: 37, k38: 38, k39: 39, k40: 40, k41: 41,
+  k42: 42, k43: 43, k44: 44, k45: 45, k46: 46, k47: 47, k48: 48, k49: 49, k50: 50, k51: 51, k52: 52, k53: 53, k54: 54, k55: 55,
+  k56: 56, k57: 57, k58: 58, k59: 59, k60: 60, k61: 61, k62: 62, k63: 63, k64: 64, k65: 65, k66: 66, k67: 67, k68: 68, k69: 69,
+};
+globalThis.heir = Object.create(large);
+Object.assign(large, { first: () => 1, second: () => 2 });
+watch("large", () => [large.first(), large.second(), heir.second()]);

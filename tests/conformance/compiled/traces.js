@@ -20,6 +20,7 @@ const ways = {
   operator: (tank, level) => tank.drain(level ? 1 : 1n),
   generator(tank, level) { for (const n of produce(tank, level)) tank.level = n; },
   missing: (tank, level) => (level ? Math : { abs: 5 }).abs(level),
+  missingMethod: (tank, level) => (level ? tank : {}).check(level),
   missingOfMany: (tank, level) => (level ? Math : {}).max(level, 2, 3, 4, 5),
   borrowedCall: (tank, level) => (level ? tank.check : { call: viaCall.call }).call(tank, level),
   noConstructor: (tank, level) => new (level ? Tank : tank.check)(level),
