@@ -77,8 +77,7 @@ type MachineOptions struct {
 	Profile map[ssa.Site]*ssa.Sighting
 	// StartUp, if not nil, is what a snapshot holds. Code that only start-up runs stays bytecode.
 	StartUp *ssa.StartUp
-	// Budget, if not 0, bounds an estimate of the machine code's bytes.
-	Budget int
+	Budget  ssa.Budget
 }
 
 // Compiled is an image and its machine code.
@@ -86,6 +85,14 @@ type Compiled struct {
 	*aot.Program
 	// CacheBytes is the RAM of the inline caches.
 	CacheBytes int
+	// Estimates are by the function's index, if there was a budget.
+	Estimates []Estimate
+}
+
+// Estimate is what a function's machine code was expected to take and to save.
+type Estimate struct {
+	Name ssa.FuncName
+	ssa.Estimate
 }
 
 // CompileAhead compiles to an image and to C. The image also runs without the C.
@@ -107,7 +114,13 @@ func CompileAhead(unit *frontend.Unit, options Options, machine MachineOptions) 
 	if err != nil {
 		return nil, err
 	}
-	return &Compiled{Program: translated, CacheBytes: 4 * (img.Statics - statics)}, nil
+	compiled = &Compiled{Program: translated, CacheBytes: 4 * (img.Statics - statics)}
+	if machine.Budget.Bytes > 0 {
+		for _, listing := range listings {
+			compiled.Estimates = append(compiled.Estimates, Estimate{program.Guide.NameOf(listing.Source), listing.Source.Estimate})
+		}
+	}
+	return compiled, nil
 }
 
 // recoverBug lets a program that embeds the engine, and compiles whatever reaches eval, outlive a bug here.

@@ -79,7 +79,7 @@ var table = []pass{
 	{"functions", useFunctionConstants, speculating},
 	// Once it is known which functions are constants.
 	{"methods", guardCalls, speculating},
-	{"inline", forMachineCode.inlineCalls, speculating},
+	{"inline", inlineForMachineCode, speculating},
 	{"literals", dissolveLiterals, speculating},
 	{"unused", removeUnusedVariables, optimised},
 	// Some variables are no longer captured.

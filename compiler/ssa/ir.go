@@ -54,6 +54,8 @@ type Func struct {
 	Values int
 	// Compiled is true if it is to become machine code too. RunsOnce is only a hint for that.
 	Compiled, RunsOnce bool
+	// Estimate is set only within a budget.
+	Estimate Estimate
 }
 
 // Variable is a binding, until a pass gives it a home in values, a closure or a static.

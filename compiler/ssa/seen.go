@@ -70,13 +70,25 @@ type StartUp struct {
 	Fixed   map[int]bool
 }
 
+// Budget bounds the machine code. The compiler can only estimate that, so its caller measures what
+// comes out, and tries again with corrections.
+type Budget struct {
+	// Bytes is 0 for no bound. Reserved is the part of it that is not for functions.
+	Bytes, Reserved int
+	// Scales has real bytes over estimated ones for some functions, and Scale for the rest if it is not 0.
+	Scales map[FuncName]float64
+	Scale  float64
+}
+
+// Estimate is the bytes of a function's machine code, with no scale, and the instructions that it saves.
+type Estimate struct{ Bytes, Gain float64 }
+
 // Guide has what is known of a program beyond its source. Like a Guess, none of it proves anything.
 type Guide struct {
 	// Profile, if not nil, has every site of the code that was profiled, run or not.
 	Profile map[Site]*Sighting
 	StartUp *StartUp
-	// Budget, if not 0, bounds the estimated bytes of machine code.
-	Budget int
+	Budget  Budget
 	// PlaceOf is Program.Locate for a Place.
 	PlaceOf func(offset int) Place
 

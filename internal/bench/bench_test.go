@@ -30,11 +30,17 @@ func TestProgramTable(t *testing.T) {
 		"fill.out":     "20000\n",
 	}
 	var table strings.Builder
-	if err := Run(t.Context(), &table, Options{Programs: writeFiles(t, files)}); err != nil {
+	if err := Run(t.Context(), &table, Options{Programs: writeFiles(t, files), AOT: true}); err != nil {
 		t.Fatal(err)
 	}
-	if row := `fill +\d+ +1000000 +[\d.]+ +no fit +2[012]\d\d\d +2048 +1[01]\.\d\d `; !regexp.MustCompile(row).MatchString(table.String()) {
-		t.Errorf("no row matches %s in\n%s", row, &table)
+	for _, row := range []string{
+		`fill +\d+ +1000000 +[\d.]+ +no fit +2[012]\d\d\d +2048 +1[01]\.\d\d `,
+		`fill +\d+ +[\d.]+ +[\d.]+ +[1-9]\d* +[\d.]+ +2[012]\d\d\d +1[01]\.\d\d\n`,
+		`fill( +[\d.]+){4} +\|( +[\d.]+){4} +\S+\n`,
+	} {
+		if !regexp.MustCompile(row).MatchString(table.String()) {
+			t.Errorf("no row matches %s in\n%s", row, &table)
+		}
 	}
 
 	files["fill.out"] = "other\n"

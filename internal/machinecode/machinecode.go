@@ -9,7 +9,9 @@ import (
 	"debug/elf"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing/fstest"
 
@@ -45,6 +47,8 @@ func withSource(program cbuild.Program, source []byte, flags ...string) cbuild.P
 // Library returns the path of a shared library for apps.Config.Compiled, which it builds unless the
 // cache has it. Any flags follow the usual ones.
 func Library(ctx context.Context, source []byte, flags ...string) (string, error) {
+	// Lines and names are all that a debugger can use, and tracking variables is a quarter of the time.
+	flags = append([]string{"-g1"}, flags...)
 	library, err := withSource(cbuild.SharedLibrary("compiled"), source, flags...).Build(ctx)
 	if err != nil {
 		return "", fmt.Errorf("compiling the generated C: %w", err)
@@ -70,25 +74,46 @@ func Firmware(ctx context.Context, native string, codes ...*Code) (string, error
 	return rv32.Link(ctx, native, objects)
 }
 
-// Size gives the bytes of code and constants that the generated C has in a library or a firmware.
-func Size(path string) (int, error) {
+// Sizes are the bytes of code and constants that generated C has in a library or a firmware.
+type Sizes struct {
+	Total int
+	// Functions are by their index in the image.
+	Functions map[int]int
+}
+
+// functionSymbol has the index. The C compiler adds an ending for a part that it has split off.
+var functionSymbol = regexp.MustCompile(`^js_\w*_(\d+)(\.|$)`)
+
+// Measure reads the sizes from a file's symbols.
+func Measure(path string) (Sizes, error) {
+	sizes := Sizes{Functions: make(map[int]int)}
 	file, err := elf.Open(path)
 	if err != nil {
-		return 0, err
+		return sizes, err
 	}
 	defer func() { _ = file.Close() }()
 	symbols, err := file.Symbols()
-	size, unit := 0, ""
+	unit := ""
 	for _, symbol := range symbols {
 		// Each unit's local symbols follow its name.
 		ours := elf.ST_BIND(symbol.Info) == elf.STB_LOCAL && unit == unitName || strings.HasPrefix(symbol.Name, aot.AttachName)
 		if elf.ST_TYPE(symbol.Info) == elf.STT_FILE {
 			unit = symbol.Name
 		} else if ours {
-			size += int(symbol.Size)
+			sizes.Total += int(symbol.Size)
+			if match := functionSymbol.FindStringSubmatch(symbol.Name); match != nil {
+				index, _ := strconv.Atoi(match[1]) // It is a few digits.
+				sizes.Functions[index] += int(symbol.Size)
+			}
 		}
 	}
-	return size, err
+	return sizes, err
+}
+
+// Size is the total of Measure.
+func Size(path string) (int, error) {
+	sizes, err := Measure(path)
+	return sizes.Total, err
 }
 
 // ReportGuards lists the guards that have failed in a library that counts them, the worst first.

@@ -100,16 +100,20 @@ func (s *Sightings) encode() (string, error) {
 
 var errNoSightings = errors.New("it is not a profile that kiln profile -o made from source")
 
-func decodeSightings(data []byte) (*Sightings, error) {
+func findSightings(data []byte) (*Sightings, error) {
 	parsed, err := pprof.ParseData(data)
-	if err != nil {
+	if err != nil || len(parsed.Comments) == 0 {
 		return nil, errNoSightings
 	}
-	index := slices.IndexFunc(parsed.Comments, func(comment string) bool { return strings.HasPrefix(comment, sightingsMark) })
-	if index < 0 {
+	return decodeSightings(parsed.Comments[0])
+}
+
+func decodeSightings(comment string) (*Sightings, error) {
+	comment, marked := strings.CutPrefix(comment, sightingsMark)
+	if !marked {
 		return nil, errNoSightings
 	}
-	version, text, _ := strings.Cut(parsed.Comments[index][len(sightingsMark):], " ")
+	version, text, _ := strings.Cut(comment, " ")
 	if version != sightingsVersion {
 		return nil, fmt.Errorf("it has version %.10q, and this kiln reads version %s", version, sightingsVersion)
 	}
@@ -132,7 +136,7 @@ func decodeSightings(data []byte) (*Sightings, error) {
 
 // Read gives the sightings in a file's data, if they are of these sources.
 func Read(data []byte, sources Sources) (map[ssa.Site]*ssa.Sighting, error) {
-	s, err := decodeSightings(data)
+	s, err := findSightings(data)
 	if err != nil {
 		return nil, err
 	}

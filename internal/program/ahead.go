@@ -21,10 +21,12 @@ type ahead struct {
 	Recipe
 	unit    *frontend.Unit
 	options compiler.MachineOptions
+	// estimates are those of the last compilation.
+	estimates []compiler.Estimate
 }
 
 func (r Recipe) compileAhead(ctx context.Context, path string, unit *frontend.Unit) (Program, error) {
-	a := &ahead{r, unit, compiler.MachineOptions{Everything: r.Machine.Scope == machinecode.All, Checking: r.Machine.Checking}}
+	a := &ahead{Recipe: r, unit: unit, options: compiler.MachineOptions{Everything: r.Machine.Scope == machinecode.All, Checking: r.Machine.Checking}}
 	if r.Machine.Profile != "" {
 		if err := a.readProfile(path); err != nil {
 			return Program{}, err
@@ -35,15 +37,10 @@ func (r Recipe) compileAhead(ctx context.Context, path string, unit *frontend.Un
 			return Program{}, err
 		}
 	}
-	if r.Machine.Budget == (machinecode.Budget{}) {
-		return a.compile(ctx)
-	}
-	budget, err := a.budgetBytes()
-	if err != nil {
-		return Program{}, err
-	}
-	if err := a.fit(ctx, budget); err != nil {
-		return Program{}, inFile(path, err)
+	if r.Machine.Budget != (machinecode.Budget{}) {
+		if err := a.fit(ctx); err != nil {
+			return Program{}, inFile(path, err)
+		}
 	}
 	return a.compile(ctx)
 }
@@ -84,6 +81,7 @@ func (a *ahead) compile(ctx context.Context) (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
+	a.estimates = compiled.Estimates
 	encoded, err := a.encode(ctx, a.unit, compiled.Image)
 	if err != nil {
 		return Program{}, err
@@ -94,64 +92,4 @@ func (a *ahead) compile(ctx context.Context) (Program, error) {
 	}
 	code.C, err = compiled.C(encoded)
 	return Program{encoded, code}, err
-}
-
-func (a *ahead) budgetBytes() (int, error) {
-	budget := a.Machine.Budget
-	if budget.Times == 0 {
-		return int(budget.Bytes), nil
-	}
-	plain, err := compiler.CompileUnit(a.unit, a.Options)
-	if err != nil {
-		return 0, err
-	}
-	encoded, err := plain.Encode()
-	return int(budget.Times * float64(len(encoded))), err
-}
-
-// fit sets the compiler's budget, which is for its estimates, so that the real code is within the user's.
-// That is always measured for rv32, so that one source gives one image whatever the target.
-func (a *ahead) fit(ctx context.Context, budget int) error {
-	const (
-		// After this many tries anything that fits will do.
-		patience   = 5
-		closeBelow = 0.96
-	)
-	trial := *a
-	trial.options.Checking = false
-	fits, fails, last := 0, 0, 0
-	for try, estimate := 1, max(budget, 1); ; try++ {
-		trial.options.Budget = estimate
-		size, err := trial.measure(ctx)
-		if err != nil {
-			return err
-		}
-		if size <= budget {
-			fits = estimate
-		} else if fails = estimate; estimate == 1 {
-			return fmt.Errorf("the flash budget is %d bytes, and the least machine code for this program has %d", budget, size)
-		}
-		hasAll := size == last && fails == 0
-		if fits > 0 && (try >= patience || hasAll || size <= budget && float64(size) >= closeBelow*float64(budget)) {
-			a.options.Budget = fits
-			return nil
-		}
-		last, estimate = size, int(float64(estimate)*float64(budget)/float64(size)*(1+closeBelow)/2)
-		if fails > 0 && (estimate <= fits || estimate >= fails || try >= patience) {
-			estimate = (fits + fails) / 2
-		}
-		estimate = min(max(estimate, 1), 1<<30)
-	}
-}
-
-func (a *ahead) measure(ctx context.Context) (int, error) {
-	made, err := a.compile(ctx)
-	if err != nil {
-		return 0, err
-	}
-	firmware, err := machinecode.Firmware(ctx, "", made.Code)
-	if err != nil {
-		return 0, fmt.Errorf("measuring the code for its flash budget: %w", err)
-	}
-	return machinecode.Size(firmware)
 }

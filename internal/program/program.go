@@ -57,7 +57,7 @@ func (r Recipe) Make(ctx context.Context, path string) (Program, error) {
 	if unit == nil {
 		return Program{Image: data}, err
 	}
-	return r.Compile(ctx, path, unit)
+	return r.compileOrRecall(ctx, path, unit)
 }
 
 // Compile is Make for source that has been loaded.

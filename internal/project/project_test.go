@@ -9,11 +9,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kiln/kiln/apps"
+	"github.com/kiln/kiln/internal/machinecode"
 )
 
 const everySetting = `{"version": 1, "name": "oven", "entry": "src/main é.ts", "native": "c", "target": "esp32c3", "snapshot": true,
 "heap": "24k", "quota": 5000, "readLimit": "1k", "priority": 3, "onFailure": "sleep", "grace": "50ms", "sleep": "2m",
-"rights": ["device", "apps"]}`
+"rights": ["device", "apps"], "aot": "all", "profile": "app.pprof", "flashBudget": "2.5x"}`
 
 func TestFoundFromASubfolder(t *testing.T) {
 	t.Chdir(t.TempDir())
@@ -30,7 +31,10 @@ func TestFoundFromASubfolder(t *testing.T) {
 		{"", want.Entry, "oven"}, {"../main é.ts", "../main é.ts", "oven"}, {"probe.ts", "probe.ts", "probe"},
 	} {
 		got, err := App(test.file)
-		want.Entry, want.App.Name = test.entry, test.name
+		want.Entry, want.App.Name, want.Machine = test.entry, test.name, machinecode.Settings{}
+		if test.name == "oven" {
+			want.Machine = machinecode.Settings{Scope: machinecode.All, Profile: "../../app.pprof", Budget: machinecode.Budget{Times: 2.5}}
+		}
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", test.file, err, diff)
 		}
@@ -39,7 +43,7 @@ func TestFoundFromASubfolder(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n\"name\": \"a\",\n\"heep\": 1}":   `kiln.json:3: there is no setting "heep"; the settings are entry, grace, heap,`,
+		"{\n\"name\": \"a\",\n\"heep\": 1}":   `kiln.json:3: there is no setting "heep"; the settings are aot, entry, flashBudget, grace, heap,`,
 		"{\"heap\": \"1k\",\n\"heap\": 2048}": "kiln.json:2: heap is set twice",
 		"{\n\"heap\": \"1k\",\n}":             "kiln.json:3: this is not JSON",
 		"":                                    "kiln.json:1: this is not JSON",

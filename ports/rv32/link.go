@@ -5,6 +5,7 @@ package rv32
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -15,6 +16,9 @@ import (
 	"github.com/kiln/kiln/internal/cbuild"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
+
+// ErrNotAttached ends a run in which a firmware with machine code has none for some image.
+var ErrNotAttached = errors.New("the firmware's machine code is for another image")
 
 var relocatableFlags = []string{"-r", "-nostdlib", "-T/dev/null", "-Wl,--no-gc-sections"}
 

@@ -155,7 +155,7 @@ func readFrames(uart io.Reader, configs []apps.Config, options Options) (Result,
 		case frameNoRoom:
 			err = errors.New("the link data does not fit in the machine's flash")
 		case frameNotAttached:
-			err = errors.New("the firmware's machine code is for another image")
+			err = ErrNotAttached
 		case frameResult:
 			var end report
 			if err = binary.Read(&body, binary.LittleEndian, &end); err == nil {
