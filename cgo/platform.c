@@ -70,8 +70,8 @@ static void host_figures(void *host __attribute__((unused)), KilnFigures *figure
 }
 
 extern const KilnFileSystem kiln_host_files;
-extern const KilnIo kiln_host_io __attribute__((weak));
-extern const KilnNetwork kiln_host_network __attribute__((weak));
+extern const KilnIo kiln_host_io;
+extern const KilnNetwork kiln_host_network;
 
 const KilnPlatform kiln_host_platform = {
     .monotonic_us = host_monotonic,

@@ -27,7 +27,8 @@ JSCFunction js_date_now, js_performance_now, js_math_random, js_fill_with_entrop
 static KnAddress position_of_waiter(JSContext *ctx) {
     KnAddress position = 0;
     JS_GC(ctx);
-    for (JSValue cell = ctx->heap_start + 1; cell < ctx->heap_top; cell += kn_cell_size(ctx, cell)) {
+    for (JSValue cell = ctx->heap_start + 1; cell < ctx->heap_top;
+         cell += kn_cell_size(ctx, cell)) {
         const KnCoroutine *coroutine = KN_CELL(KnCoroutine, cell);
         if (kn_is_kind(ctx, cell, KN_COROUTINE) && coroutine->state == KN_AWAITING &&
             !kn_in_rom(ctx, coroutine->pc))

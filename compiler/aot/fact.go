@@ -92,7 +92,7 @@ func (f fact) isConstant() bool { return (f.kinds == small || f.kinds == rawWord
 func (f fact) hasSpan() bool { return f.kinds&(small|rawWord) != 0 }
 
 func (f fact) implies(other fact) bool {
-	return f.kinds.within(other.kinds) && (!f.hasSpan() || f.span.within(other.span))
+	return f.kinds.within(other.kinds) && (!f.hasSpan() || f.within(other.span))
 }
 
 func (f fact) union(other fact) fact {
@@ -110,7 +110,7 @@ func (f fact) union(other fact) fact {
 func (f fact) grown(other fact) fact {
 	all := f.union(other)
 	if f.hasSpan() && all.span != f.span {
-		all.span = all.span.widened(factOf(all.kinds).span)
+		all.span = all.widened(factOf(all.kinds).span)
 	}
 	return all
 }

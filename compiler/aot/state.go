@@ -189,7 +189,7 @@ func (t *translator) establish(r int, want fact) {
 	switch {
 	case want.kinds == rawWord:
 		t.require(fmt.Sprintf("SIGNED(%s) >= %d && SIGNED(%[1]s) <= %[3]d", value, want.low, want.high), "a smaller integer")
-	case want.isSmall() && have.span.within(want.span):
+	case want.isSmall() && have.within(want.span):
 		t.require(fmt.Sprintf("JS_IsInt(%s)", value), "a small integer")
 	case want.isSmall():
 		t.require(fmt.Sprintf("kn_in_range(%s, %d, %d)", value, want.low, want.high), "a small integer")
@@ -208,7 +208,7 @@ func (t *translator) establish(r int, want fact) {
 // narrow records that a fact holds as well.
 func (t *translator) narrow(r int, also fact) {
 	reg := &t.state[r]
-	both := fact{reg.kinds & also.kinds, reg.span.intersect(also.span)}
+	both := fact{reg.kinds & also.kinds, reg.intersect(also.span)}
 	// Code that follows a contradiction never runs, so either fact will do.
 	reg.fact = pick(both.kinds == 0 || both.low > both.high, also, both)
 }

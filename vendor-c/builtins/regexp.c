@@ -145,7 +145,8 @@ JSValue kn_regexp_try(JSContext *ctx, KnRegExpOperation operation, JSValue regex
         return KN_HOLE;
     JSValue *last_index = kn_regexp_last_index(ctx, regexp);
     /* A frozen one can be reset here only if that changes nothing. */
-    if (*last_index != 0 && (!regexp_is_index(*last_index) || kn_is_frozen(ctx, kn_current(ctx, regexp))))
+    if (*last_index != 0 &&
+        (!regexp_is_index(*last_index) || kn_is_frozen(ctx, kn_current(ctx, regexp))))
         return KN_HOLE;
     const KnRegExpProgram *program = kn_regexp_program(ctx, regexp);
     bool global = program->flags & KN_REGEXP_GLOBAL;

@@ -455,7 +455,8 @@ KN_COLD void kn_frozen_redirect(JSContext *ctx, KnAddress first, uint32_t size) 
     kn_collect(ctx, ctx->heap_start);
     Collector gc = {.ctx = ctx, .start = first, .size = size, .redirecting = true};
     visit_roots(&gc);
-    for (JSValue next = ctx->heap_start + 1; next < ctx->heap_top; next += kn_cell_size(ctx, next)) {
+    for (JSValue next = ctx->heap_start + 1; next < ctx->heap_top;
+         next += kn_cell_size(ctx, next)) {
         uint32_t *cell = KN_CELL(uint32_t, next);
         CellLayout layout = cell_layout(ctx, cell);
         if ((uint8_t)cell[0] == KN_COROUTINE)

@@ -154,8 +154,8 @@ static JSValue move_to_heap(JSContext *ctx, const KnSnapshot *snapshot, JSValue 
     bool copied = enter_frozen_copy(ctx, snapshot, cell);
     for (uint32_t i = 0; copied && i < kn_count(ctx, referrers); i++) {
         JSValue referrer = kn_items(ctx, referrers)[i];
-        copied = kn_find_overlay(ctx, referrer) != KN_HOLE ||
-                 enter_frozen_copy(ctx, snapshot, referrer);
+        copied =
+            kn_find_overlay(ctx, referrer) != KN_HOLE || enter_frozen_copy(ctx, snapshot, referrer);
     }
     if (copied)
         redirect_to_copies(ctx, snapshot);
@@ -217,10 +217,9 @@ static int apply_change(JSContext *ctx, const KnSnapshot *snapshot, const KnChan
     case KN_CHANGE_WATCH:
         return kn_watch(ctx, change->object) ? true : -1;
     default: {
-        uint32_t stated = change->action & KN_ACCESSOR
-                              ? KN_HAS_GETTER | KN_HAS_SETTER | KN_HAS_ENUMERABLE |
-                                    KN_HAS_CONFIGURABLE
-                              : KN_HAS_DATA;
+        uint32_t stated = change->action & KN_ACCESSOR ? KN_HAS_GETTER | KN_HAS_SETTER |
+                                                             KN_HAS_ENUMERABLE | KN_HAS_CONFIGURABLE
+                                                       : KN_HAS_DATA;
         return kn_define_own(ctx, change->object, change->key,
                              (KnProperty){after_moving(ctx, snapshot, change->value),
                                           after_moving(ctx, snapshot, change->setter),

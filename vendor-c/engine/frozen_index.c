@@ -41,7 +41,8 @@ int32_t kn_frozen_find(const JSContext *ctx, JSValue cell, const JSValue *first,
     uint32_t slots = index->header >> 8 << narrow;
     uint32_t slot = (uint32_t)((uint64_t)(frozen_hash(ctx, cell, key) * 0x9e3779b1u) * slots >> 32);
     for (uint32_t left = slots; left > 0; left--) {
-        uint32_t position = (narrow ? ((const KnUnit *)index->words)[slot] : index->words[slot]) - 1;
+        uint32_t position =
+            (narrow ? ((const KnUnit *)index->words)[slot] : index->words[slot]) - 1;
         if (position >= count)
             break;
         JSValue candidate = first[position * width];

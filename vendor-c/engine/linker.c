@@ -94,7 +94,8 @@ KnAddress kn_function_address(const KnLinker *linker, uint32_t index) {
 /* Returns JS_EXCEPTION if the header did not allow for it. */
 static JSValue take_link_cell(KnLinker *linker, uint32_t bytes) {
     linker->next_cell += bytes;
-    uint32_t taken = linker->next_cell - kn_function_address(linker, linker->header->function_count);
+    uint32_t taken =
+        linker->next_cell - kn_function_address(linker, linker->header->function_count);
     return taken > linker->header->cell_bytes ? JS_EXCEPTION : linker->next_cell - bytes + 1;
 }
 
@@ -123,7 +124,8 @@ static JSValue link_keys(KnLinker *linker, uint32_t count, bool emits_cell) {
         if (!kn_is_atom(linker->ctx, key))
             return JS_EXCEPTION;
         for (uint32_t back = 1; back <= i; back++) {
-            if (kn_emitted_word(linker, linker->written_words + linker->buffered_words - back) == key)
+            if (kn_emitted_word(linker, linker->written_words + linker->buffered_words - back) ==
+                key)
                 return JS_EXCEPTION;
         }
         kn_emit_word(linker, key);

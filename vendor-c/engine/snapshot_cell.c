@@ -135,7 +135,8 @@ static void link_collection(KnSnapshotLinker *state, int class_id, JSValue *fiel
     if (used > KN_FROZEN_LINEAR_ENTRIES)
         kn_emit_word(linker, kn_snapshot_leaf(state, KN_BYTES));
     JSValue entries = next_linked_cell(state);
-    kn_emit_word(linker, weak ? KN_HEADER(KN_WEAK_PAIRS, used) : KN_HEADER(KN_VALUES, used * width));
+    kn_emit_word(linker,
+                 weak ? KN_HEADER(KN_WEAK_PAIRS, used) : KN_HEADER(KN_VALUES, used * width));
     if (weak)
         kn_emit_word(linker, 0);
     for (uint32_t i = 0; !state->problem && i < used; i++) {

@@ -135,7 +135,8 @@ static JSValue import_from_library(KnSnapshotLinker *state) {
 /* The object's own shape is read, so changes to the ROM do not count. */
 static JSValue import_member(KnSnapshotLinker *state, uint32_t kind, uint32_t number) {
     JSContext *ctx = state->linker->ctx;
-    JSValue owner = kn_snapshot_item(state, state->first_import + kn_snapshot_number(state, number));
+    JSValue owner =
+        kn_snapshot_item(state, state->first_import + kn_snapshot_number(state, number));
     if (!kn_is_object(ctx, owner))
         return KN_HOLE;
     const KnShape *shape = kn_shape(ctx, owner);

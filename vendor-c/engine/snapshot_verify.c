@@ -46,7 +46,8 @@ static bool check_frozen_shape(const SnapshotCheck *check, const KnShape *shape)
     }
     if (shape->class_id == JS_CLASS_SPARSE_ARRAY || shape->class_id == JS_CLASS_REGEXP) {
         KnKey first = shape->class_id == JS_CLASS_REGEXP ? KN_ATOM(lastIndex) : KN_ATOM(length);
-        if (shape->count == 0 || keys[0] != first || kn_shape_attributes(ctx, shape)[0] & ~KN_WRITABLE)
+        if (shape->count == 0 || keys[0] != first ||
+            kn_shape_attributes(ctx, shape)[0] & ~KN_WRITABLE)
             return false;
     }
     /* A dense array's length and elements are no stored properties. */
@@ -122,19 +123,22 @@ static bool check_frozen_iterator(const JSContext *ctx, int class_id, const JSVa
         return false;
     if (class_id == JS_CLASS_STRING_ITERATOR)
         return kn_is_string(ctx, target);
-    if (!JS_IsInt(fields[KN_ITERATOR_KIND]) || fields[KN_ITERATOR_KIND] > kn_int(KN_ITERATE_ENTRIES))
+    if (!JS_IsInt(fields[KN_ITERATOR_KIND]) ||
+        fields[KN_ITERATOR_KIND] > kn_int(KN_ITERATE_ENTRIES))
         return false;
     if (class_id == JS_CLASS_ARRAY_ITERATOR)
         return target == JS_UNDEFINED || kn_is_object(ctx, target);
     return target == JS_UNDEFINED ||
-           kn_class_of(ctx, target) == (class_id == JS_CLASS_MAP_ITERATOR ? JS_CLASS_MAP : JS_CLASS_SET);
+           kn_class_of(ctx, target) ==
+               (class_id == JS_CLASS_MAP_ITERATOR ? JS_CLASS_MAP : JS_CLASS_SET);
 }
 
 static bool check_frozen_promise(const SnapshotCheck *check, const JSValue *fields, bool moves) {
     if (fields[0] == kn_int(JS_PROMISE_PENDING))
         return moves && (check->holds_library_state ||
                          (fields[1] == JS_UNDEFINED && fields[2] == JS_UNDEFINED));
-    return (fields[0] == kn_int(JS_PROMISE_FULFILLED) || fields[0] == kn_int(JS_PROMISE_REJECTED)) &&
+    return (fields[0] == kn_int(JS_PROMISE_FULFILLED) ||
+            fields[0] == kn_int(JS_PROMISE_REJECTED)) &&
            fields[2] == JS_UNDEFINED;
 }
 
