@@ -60,7 +60,7 @@ func TestTypingsMatchROM(t *testing.T) {
 	modules := namesIn(t, vendorc.Sources, "tables/*.c", `JS_PROP_CLASS_DEF\("(\w+:[\w/-]+)"`)
 	for pattern, present := range map[string][]string{
 		`(?m)^declare (?:function|const|var|class) (\w+)`: globals,
-		`(?m)^declare module "(.+?)"`:                     modules,
+		`(?m)^declare module "(\w.+?)"`:                   modules,
 	} {
 		if diff := cmp.Diff(namesIn(t, os.DirFS(typings), "*.d.ts", pattern), present); diff != "" || len(present) == 0 {
 			t.Fatalf("(-typings +ROM):\n%s", diff)

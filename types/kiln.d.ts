@@ -168,3 +168,9 @@ declare module "kiln:test" {
   export function assertThrows(action: () => unknown): unknown;
   export function assertRejects(promise: Promise<unknown>): Promise<unknown>;
 }
+
+/** A text file is imported as a string. */
+declare module "*.txt" {
+  const text: string;
+  export default text;
+}

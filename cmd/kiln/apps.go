@@ -10,10 +10,23 @@ import (
 func init() { verbs = append(verbs, appsCommand(), restartCommand()) }
 
 func appsCommand() *cobra.Command {
+	command := appsListCommand("apps", "List, stop, restart and remove a device's apps")
+	restart := controlCommand("restart APP", "Start an app afresh, from safe mode too", link.Restart, 1)
+	restart.Aliases = []string{"start"}
+	command.AddCommand(
+		appsListCommand("list", "List the apps"),
+		controlCommand("stop APP", "Stop an app until it or the device is restarted", link.Stop, 1),
+		restart,
+		controlCommand("remove APP", "Remove an app, with its data and its variables", link.Remove, 1),
+	)
+	return command
+}
+
+func appsListCommand(use, short string) *cobra.Command {
 	var asJSON bool
 	command := reading(&cobra.Command{
-		Use:   "apps",
-		Short: "List, stop, restart and remove a device's apps",
+		Use:   use,
+		Short: short,
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withDevice(command, link.Options{}, func(device *remote.Device) error {
@@ -22,11 +35,6 @@ func appsCommand() *cobra.Command {
 		},
 	})
 	addJSONFlag(command, &asJSON)
-	command.AddCommand(
-		controlCommand("stop APP", "Stop an app until it or the device is restarted", link.Stop, 1),
-		controlCommand("restart APP", "Start an app afresh, from safe mode too", link.Restart, 1),
-		controlCommand("remove APP", "Remove an app, with its data and its variables", link.Remove, 1),
-	)
 	return command
 }
 
@@ -38,7 +46,7 @@ func controlCommand(use, short string, action link.Action, arguments int) *cobra
 	return changing(&cobra.Command{
 		Use:   use,
 		Short: short,
-		Args:  cobra.ExactArgs(arguments),
+		Args:  takes(arguments, arguments),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			return withDevice(command, link.Options{}, func(device *remote.Device) error {
 				return device.Command(command.Context(), action, optional(arguments))

@@ -17,7 +17,7 @@ func buildCommand() *cobra.Command {
 		Use:     "build [FILE]",
 		Short:   "Compile a program to an image",
 		Example: "  kiln build app.ts -o app.kbc\n  kiln build --aot app.ts   # app.kbc, and app.kbc.c for a firmware",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			arguments, err := useProject(command, arguments)
 			if err != nil {

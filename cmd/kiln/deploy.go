@@ -26,7 +26,7 @@ func deployCommand() *cobra.Command {
 		Use:     "deploy [FILE]",
 		Short:   "Install an app on a device, and wait until it is confirmed",
 		Example: "  kiln deploy\n  kiln deploy --name logger --heap 24k logger.ts\n  kiln deploy --recover",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 	})
 	settings := addAppFlags(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {

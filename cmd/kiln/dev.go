@@ -15,7 +15,7 @@ func devCommand() *cobra.Command {
 	command := changing(&cobra.Command{
 		Use:   "dev [FILE]",
 		Short: "Run an app on a device, reload it at each save, and show its output",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  takes(0, 1),
 	})
 	settings := addAppFlags(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {

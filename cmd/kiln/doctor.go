@@ -12,7 +12,7 @@ func doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the tools, and say how to get what is missing",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return doctor.Run(command.Context(), command.OutOrStdout())
 		},

@@ -2,11 +2,13 @@ package main
 
 import (
 	"errors"
+	"math"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kiln/kiln/internal/envfile"
 	"github.com/kiln/kiln/internal/link"
 	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/internal/remote"
@@ -55,12 +57,19 @@ func envSetCommand() *cobra.Command {
 	command := changing(&cobra.Command{
 		Use:     "set NAME=VALUE... | NAME",
 		Short:   "Set variables; a lone NAME takes its value from stdin or a file",
-		Example: "  kiln env set LEVEL=debug\n  kiln env set WIFI_PASSWORD\n  kiln env set CERTIFICATE --file ca.pem",
-		Args:    cobra.MinimumNArgs(1),
+		Example: "  kiln env set LEVEL=debug\n  kiln env set WIFI_PASSWORD\n  kiln env set CERTIFICATE --file ca.pem\n  kiln env set --env-file .env",
 	})
 	file := command.Flags().String("file", "", "the `FILE` that holds the value")
+	envFile := addEnvFileFlag(command)
+	command.MarkFlagsMutuallyExclusive("file", "env-file")
 	return withScope(command, func(app string, arguments []string) error {
-		var variables []remote.Variable
+		if len(arguments) == 0 && *envFile == "" {
+			return usageError{errors.New("give NAME=VALUE, a NAME, or a file of variables with --env-file")}
+		}
+		variables, err := readEnvFile(*envFile)
+		if err != nil {
+			return err
+		}
 		for _, argument := range arguments {
 			name, value, given := strings.Cut(argument, "=")
 			err := remote.CheckVariableName(name)
@@ -75,12 +84,23 @@ func envSetCommand() *cobra.Command {
 					return err
 				}
 			}
-			variables = append(variables, remote.Variable{Name: name, Value: value})
+			variables = append(variables, envfile.Variable{Name: name, Value: value})
 		}
 		return withDevice(command, link.Options{}, func(device *remote.Device) error {
 			return device.SetVariables(command.Context(), app, variables)
 		})
 	})
+}
+
+func addEnvFileFlag(command *cobra.Command) *string {
+	return command.Flags().String("env-file", "", "a `FILE` with a NAME=VALUE for import.meta.env on each line")
+}
+
+func readEnvFile(path string) ([]envfile.Variable, error) {
+	if path == "" {
+		return nil, nil
+	}
+	return envfile.Read(path)
 }
 
 func readValue(command *cobra.Command, name, path string) (string, error) {
@@ -97,7 +117,7 @@ func readValue(command *cobra.Command, name, path string) (string, error) {
 }
 
 func envUnsetCommand() *cobra.Command {
-	command := changing(&cobra.Command{Use: "unset NAME...", Short: "Remove variables", Args: cobra.MinimumNArgs(1)})
+	command := changing(&cobra.Command{Use: "unset NAME...", Short: "Remove variables", Args: takes(1, math.MaxInt)})
 	return withScope(command, func(app string, names []string) error {
 		return withDevice(command, link.Options{}, func(device *remote.Device) error {
 			return device.RemoveVariables(command.Context(), app, names)

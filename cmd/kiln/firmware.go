@@ -35,7 +35,7 @@ func firmwareBuildCommand() *cobra.Command {
 		Use:     "build [APP]",
 		Short:   "Build flash images and a factory image, with an app baked in if one is named",
 		Example: "  kiln firmware build --target esp32c3\n  kiln firmware build --target esp32s3 --native native src/main.ts",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if err := chooseApp(command, &request.Contents, optional(arguments)); err != nil {
 				return err
@@ -66,7 +66,7 @@ func firmwareComponentCommand() *cobra.Command {
 		Use:     "component FOLDER [APP]",
 		Short:   "Write the ESP-IDF component, for a project of your own",
 		Example: "  kiln firmware component components/kiln",
-		Args:    cobra.RangeArgs(1, 2),
+		Args:    takes(1, 2),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if err := chooseApp(command, &contents, optional(arguments[1:])); err != nil {
 				return err

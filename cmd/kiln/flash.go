@@ -20,7 +20,7 @@ func flashCommand() *cobra.Command {
 FOLDER is a finished build, by kiln firmware build or by idf.py. Without it the project's firmware is
 built first, with the flags of its last build.`,
 		Example: "  kiln flash\n  kiln flash --port /dev/ttyUSB0 --erase",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if options.Baud <= 0 {
 				return usageError{errors.New("--baud takes a positive number")}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -67,7 +68,7 @@ func addPinFlags(command *cobra.Command, pin *provenance.Pin, origin string) {
 func (f *forkFlags) initCommand() *cobra.Command {
 	var pin provenance.Pin
 	command := &cobra.Command{
-		Use: "init FOLDER", Short: "Vendor an upstream into an empty folder, or adopt the tree that is there", Args: cobra.ExactArgs(1),
+		Use: "init FOLDER", Short: "Vendor an upstream into an empty folder, or adopt the tree that is there", Args: takes(1, 1),
 		Example: "  kiln fork init vendor/kiln\n  kiln fork init lib/mquickjs --from https://github.com/bellard/mquickjs --revision ee50431",
 	}
 	addPinFlags(command, &pin, provenance.Kiln)
@@ -150,7 +151,7 @@ func (f *forkFlags) trees(folders []string, exact bool) (upstream, fork provenan
 func (f *forkFlags) recordCommand() *cobra.Command {
 	var record divergences.Record
 	command := &cobra.Command{
-		Use: "record NAME [FILE[:LINE|:FUNCTION]...]", Short: "Claim unclaimed changes for a record", Args: cobra.MinimumNArgs(1),
+		Use: "record NAME [FILE[:LINE|:FUNCTION]...]", Short: "Claim unclaimed changes for a record", Args: takes(1, math.MaxInt),
 		Example: `  kiln fork record small-stack engine/heap.c:kn_collect --reason "The task has 4 KB of stack."`,
 	}
 	command.Flags().StringVar(&record.Reason, "reason", "", "why the fork differs; a new record needs one")

@@ -14,7 +14,7 @@ func infoCommand() *cobra.Command {
 	command := reading(&cobra.Command{
 		Use:   "info",
 		Short: "Show a device's firmware, key, memory and modules",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return withDevice(command, link.Options{}, func(device *remote.Device) error {
 				return device.ShowInfo(command.Context(), asJSON)

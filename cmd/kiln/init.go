@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/kiln/kiln/internal/firmware"
 	"github.com/kiln/kiln/internal/scaffold"
 )
 
@@ -14,8 +15,11 @@ func initCommand() *cobra.Command {
 		Use:     "init [FOLDER]",
 		Short:   "Start a TypeScript project, with typings and a test",
 		Example: "  kiln init\n  kiln init --target esp32c3 thermostat",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
+			if err := firmware.CheckTarget(target); err != nil && target != "" {
+				return usageError{err}
+			}
 			return scaffold.Init(optional(arguments), target, command.OutOrStdout())
 		},
 	}

@@ -12,12 +12,16 @@ func inspectCommand() *cobra.Command {
 		sizesOnly bool
 	)
 	command := &cobra.Command{
-		Use:     "inspect FILE",
+		Use:     "inspect [FILE]",
 		Short:   "Show an image's sections and code",
 		Long:    "Show an image's sections, their sizes and its code. A source file is compiled first.",
 		Example: "  kiln inspect app.kbc\n  kiln inspect --sizes app.ts",
-		Args:    oneFile,
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
+			arguments, err := useProject(command, arguments)
+			if err != nil {
+				return err
+			}
 			recipe, err := making.recipe(command, command.ErrOrStderr())
 			if err != nil {
 				return err

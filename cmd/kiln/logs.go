@@ -15,7 +15,7 @@ func logsCommand() *cobra.Command {
 		Use:     "logs [APP]",
 		Short:   "Show a device's recent output and events, and follow them",
 		Example: "  kiln logs\n  kiln logs --no-follow --times thermostat",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			options.App = optional(arguments)
 			return withDevice(command, link.Options{Backlog: true}, func(device *remote.Device) error {

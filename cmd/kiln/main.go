@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -57,11 +58,21 @@ func markFailures(command *cobra.Command) {
 	}
 }
 
-func oneFile(command *cobra.Command, arguments []string) error {
-	if len(arguments) != 1 {
-		return fmt.Errorf("%s takes one file, and was given %d", command.Name(), len(arguments))
+// takes checks the number of a verb's arguments. Unlike cobra's checks, it says what they are.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, arguments []string) error {
+		_, names, _ := strings.Cut(command.Use, " ")
+		switch verb := strings.TrimPrefix(command.CommandPath(), "kiln "); {
+		case len(arguments) < least:
+			return fmt.Errorf("%s needs %s", verb, names)
+		case len(arguments) <= most:
+			return nil
+		case most == 0:
+			return fmt.Errorf("%s takes no argument, and was given %q", verb, arguments)
+		default:
+			return fmt.Errorf("%s takes %s, and was given %q; put a path that has spaces in quotes", verb, names, arguments)
+		}
 	}
-	return nil
 }
 
 func main() {

@@ -26,7 +26,7 @@ func profileCommand() *cobra.Command {
 		Use:     "profile [FILE]",
 		Short:   "Show where a program's time and memory go",
 		Example: "  kiln profile app.ts\n  kiln profile -o app.pprof app.ts && kiln run --aot --profile app.pprof app.ts",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		PreRunE: func(*cobra.Command, []string) error {
 			if top < 1 {
 				return fmt.Errorf("--top is at least 1, not %d", top)

@@ -18,7 +18,7 @@ func replCommand() *cobra.Command {
 		Use:     "repl [APP]",
 		Short:   "Evaluate JavaScript and TypeScript on a device, or here if there is none",
 		Example: "  kiln repl\n  kiln repl thermostat\n  echo '2 ** 10' | kiln repl --local",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			app := optional(arguments)
 			if local && app != "" {

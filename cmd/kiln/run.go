@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/run"
 	"github.com/kiln/kiln/internal/size"
+	"github.com/kiln/kiln/internal/testrun"
 	vendorc "github.com/kiln/kiln/vendor-c"
 )
 
@@ -30,7 +32,11 @@ func runCommand() *cobra.Command {
 		Use:     "run [FILE...]",
 		Short:   "Run JavaScript, TypeScript or an image",
 		Example: "  kiln run app.ts\n  kiln run --heap 48k --target rv32 --stats app.kbc\n  kiln run --priority ui:4 ui.ts logger.ts",
-		PreRunE: func(*cobra.Command, []string) error {
+		PreRunE: func(_ *cobra.Command, files []string) error {
+			if index := slices.IndexFunc(files, testrun.IsTest); index >= 0 {
+				// Nothing here would read its results, so a failure would exit with 0.
+				return fmt.Errorf("%s is a test: run it with kiln test", files[index])
+			}
 			if target != run.Host && target != run.RV32 {
 				return fmt.Errorf("--target is %s or %s, not %q", run.Host, run.RV32, target)
 			}
@@ -89,7 +95,7 @@ func runCommand() *cobra.Command {
 	command.Flags().BoolVar(&showStats, "stats", false, "print the run's figures on stderr")
 	command.Flags().BoolVar(&making.machine.Checking, "check-guards", false, "with --aot, list the guesses that proved wrong, on stderr")
 	addClockFlag(command, &simulated)
-	command.Flags().StringVar(&data, "data", filepath.Join(".kiln", "data"), "the folder that holds each app's folder for kiln:fs")
+	command.Flags().StringVar(&data, "data", filepath.Join(".kiln", "data"), "the folder that holds each app's files and values")
 	settings.addTo(command)
 	return command
 }

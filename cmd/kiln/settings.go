@@ -15,6 +15,7 @@ import (
 // appFlags are the settings that can differ from app to app.
 type appFlags struct {
 	env, priority, allow []string
+	envFile              *string
 	onFailure            apps.Action
 	given                func(flag string) bool
 }
@@ -23,6 +24,7 @@ func (f *appFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	f.given = flags.Changed
 	flags.StringArrayVar(&f.env, "env", nil, "`[APP:]NAME=VALUE` for import.meta.env")
+	f.envFile = addEnvFileFlag(command)
 	flags.StringArrayVar(&f.priority, "priority", nil, "`APP:N`, a share of the processor from 1 to 16")
 	flags.StringArrayVar(&f.allow, "allow", nil, "`APP:RIGHT`, where the right is device or apps")
 	flags.Var(&f.onFailure, "on-failure", "restart-app, stop-app, restart-device or sleep, while other apps run")
@@ -30,6 +32,10 @@ func (f *appFlags) addTo(command *cobra.Command) {
 
 // configure gives each file the name and settings of its project, and applies the flags over them.
 func (f *appFlags) configure(files []string, heap int) ([]apps.Config, error) {
+	variables, err := readEnvFile(*f.envFile)
+	if err != nil {
+		return nil, err
+	}
 	var configs []apps.Config
 	for _, file := range files {
 		p, err := project.App(file)
@@ -47,6 +53,9 @@ func (f *appFlags) configure(files []string, heap int) ([]apps.Config, error) {
 			config.OnFailure = f.onFailure
 		}
 		config.Env = map[string]string{}
+		for _, variable := range variables {
+			config.Env[variable.Name] = variable.Value
+		}
 		configs = append(configs, config)
 	}
 	for _, flag := range []struct {

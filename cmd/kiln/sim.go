@@ -24,7 +24,7 @@ func simCommand() *cobra.Command {
 		Long: "Sim runs the firmware on a pseudo-terminal until it is interrupted, and prints the port's path.\n" +
 			"The other commands find it as they would a board. SIGUSR1 presses its reset button.",
 		Example: "  kiln sim --flash board.bin",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			p, err := project.Of("")
 			if err == nil {

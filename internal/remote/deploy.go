@@ -12,12 +12,15 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kiln/kiln/internal/link"
+	"github.com/kiln/kiln/internal/run"
 )
 
 // RolledBack says that a device has given up a deploy, and why.
 type RolledBack struct{ App, Reason string }
 
-func (r *RolledBack) Error() string { return fmt.Sprintf("%s was rolled back: %s", r.App, r.Reason) }
+func (r *RolledBack) Error() string {
+	return fmt.Sprintf("%s was rolled back: %s", r.App, run.WithAdvice(r.Reason))
+}
 
 // Deploy installs a program, and shows its output until the device has confirmed it or rolled it back. The
 // client must follow the log.

@@ -11,14 +11,12 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/kiln/kiln/internal/envfile"
 	"github.com/kiln/kiln/internal/link"
 )
 
 // longestValue bounds what is read for a value. The device has a smaller limit, and says so.
 const longestValue = 64 << 10
-
-// Variable is an entry of import.meta.env.
-type Variable struct{ Name, Value string }
 
 // CheckVariableName says why a name cannot be a variable's, if it cannot.
 func CheckVariableName(name string) error {
@@ -66,7 +64,7 @@ func ReadValue(ctx context.Context, name string, input io.Reader, prompts io.Wri
 		value = strings.TrimSuffix(value, "\r")
 	}
 	if len(data) > longestValue || strings.ContainsRune(value, 0) {
-		return "", fmt.Errorf("the value of %s must be text of at most %s", name, spellSize(longestValue))
+		return "", fmt.Errorf("the value of %s must be UTF-8 text of at most %s", name, spellSize(longestValue))
 	}
 	return value, nil
 }
@@ -80,7 +78,7 @@ func scope(app string) string {
 }
 
 // SetVariables sets variables for an app, or with no app for every app.
-func (d *Device) SetVariables(ctx context.Context, app string, variables []Variable) error {
+func (d *Device) SetVariables(ctx context.Context, app string, variables []envfile.Variable) error {
 	for _, variable := range variables {
 		if err := d.SetVariable(ctx, app, variable.Name, variable.Value); err != nil {
 			return fmt.Errorf("cannot set %s: %w", variable.Name, err)

@@ -62,7 +62,7 @@ type Uncaught struct {
 // Error is the text to show the user.
 func (u *Uncaught) Error() string {
 	if !u.OutOfMemory {
-		return u.Text
+		return WithAdvice(u.Text)
 	}
 	return fmt.Sprintf("%s\nThe heap, which also holds the stack, was %s. Raise it with --heap.",
 		u.Text, describeSize(u.Heap))

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/kiln/kiln/internal/link"
 	"github.com/kiln/kiln/internal/project"
 	"github.com/kiln/kiln/types"
@@ -71,11 +73,15 @@ func Init(folder, target string, output io.Writer) error {
 	return err
 }
 
-var unfitForName = regexp.MustCompile(`[^a-z0-9_]+`)
+var (
+	accents      = regexp.MustCompile(`\p{Mn}`)
+	unfitForName = regexp.MustCompile(`[^a-z0-9_]+`)
+)
 
 // appName makes a name that a device takes from a folder's.
 func appName(folder string) string {
-	name := strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(filepath.Base(folder)), "-"), "-")
+	name := accents.ReplaceAllString(norm.NFD.String(strings.ToLower(filepath.Base(folder))), "")
+	name = strings.Trim(unfitForName.ReplaceAllString(name, "-"), "-")
 	if name = strings.TrimRight(name[:min(len(name), link.MaxName)], "-"); name == "" {
 		return "app"
 	}

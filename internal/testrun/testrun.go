@@ -40,20 +40,26 @@ type Options struct {
 	Stdout, Stderr io.Writer
 }
 
+// IsTest reports whether a file is named as a test.
+func IsTest(path string) bool {
+	return strings.HasSuffix(path, ".test.ts") || strings.HasSuffix(path, ".test.js")
+}
+
 // Find lists the files that are named, and the *.test.ts and *.test.js below the folders that are.
 func Find(paths []string) (files []string, err error) {
 	for _, root := range paths {
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
+				return fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 			case entry.IsDir():
 				if path != root && (entry.Name() == "node_modules" || strings.HasPrefix(entry.Name(), ".")) {
 					return fs.SkipDir
 				}
-			case path == root || strings.HasSuffix(path, ".test.ts") || strings.HasSuffix(path, ".test.js"):
+			case path == root || IsTest(path):
 				files = append(files, path)
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return nil, err

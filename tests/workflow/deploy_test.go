@@ -18,12 +18,12 @@ func TestFromAnEmptyFolder(t *testing.T) {
 	d.run(0, "test", "1 passed, 0 failed")
 	simulator := d.simulate("--flash flash.bin")
 	d.run(0, "info", `^device: +\w{10}$`, `^key: +[0-9a-f]{16}$`, "kiln:sys")
-	d.pipe("Ada\r\n", 0, "env set NAME", "Set NAME for my-caf")
-	d.run(0, "deploy", "Sent 100%", "Hello, Ada!", "my-caf is confirmed")
+	d.pipe("Ada\r\n", 0, "env set NAME", "Set NAME for my-cafe")
+	d.run(0, "deploy", "Sent 100%", "Hello, Ada!", "my-cafe is confirmed")
 
 	// The app and its variable outlast a restart, and then the power going.
 	d.run(0, "restart")
-	d.logged(`booted \(software\)`, `\[my-caf\] Hello, Ada!`)
+	d.logged(`booted \(software\)`, `\[my-cafe\] Hello, Ada!`)
 	d.check(simulator.Process.Kill())
 	_ = simulator.Wait()
 	d.simulate("--flash flash.bin")
@@ -35,21 +35,21 @@ func TestFromAnEmptyFolder(t *testing.T) {
 	d.write("src/main.ts", `console.log("edited")`+idle)
 	dev.expect("^edited")
 	dev.interrupt()
-	d.run(0, "apps", `^my-caf +running +reload`)
+	d.run(0, "apps", `^my-cafe +running +reload`)
 	d.run(0, "restart")
 	d.logged(`booted \(software\)`, "Hello, Ada!")
 
 	d.write("src/main.ts", "function start(): void {\n  throw new RangeError('no sensor');\n}\nsetTimeout(start, 1);\n")
-	d.run(1, "deploy", `at start \(src/main.ts:2:\d+\)`, "my-caf was rolled back: .*no sensor")
-	d.run(0, "apps", `^my-caf +running +deployed`, "rolled back: .*no sensor")
+	d.run(1, "deploy", `at start \(src/main.ts:2:\d+\)`, "my-cafe was rolled back: .*no sensor")
+	d.run(0, "apps", `^my-cafe +running +deployed`, "rolled back: .*no sensor")
 
 	// A second app runs beside the first, and the two can talk.
 	d.write("src/main.ts", `import { receive } from "kiln:apps"; for (;;) console.log("got", (await receive()).data);`)
 	d.run(0, "deploy", "confirmed")
-	d.write("sender.ts", `import { send } from "kiln:apps"; send("my-caf", import.meta.env.NAME ?? "no name");`+idle)
+	d.write("sender.ts", `import { send } from "kiln:apps"; send("my-cafe", import.meta.env.NAME ?? "no name");`+idle)
 	d.run(0, "deploy --heap 16k sender.ts", "sender is confirmed")
-	d.logged(`\[my-caf\] got no name`)
-	d.run(0, "apps", `^my-caf +running +deployed .* of 48.0 KiB`, `^sender +running +deployed .* of 16.0 KiB`)
+	d.logged(`\[my-cafe\] got no name`)
+	d.run(0, "apps", `^my-cafe +running +deployed .* of 48.0 KiB`, `^sender +running +deployed .* of 16.0 KiB`)
 	d.run(0, "apps stop sender")
 	d.run(0, "apps --json", `"name": "sender"`, `"state": "stopped"`)
 	d.run(0, "apps remove sender")
@@ -163,8 +163,11 @@ func TestVariables(t *testing.T) {
 	d.run(1, "env unset C", "C is not set for every app")
 	d.run(2, "env set A secret", "give each variable as NAME=VALUE")
 	d.pipe(strings.Repeat("x", 60000), 1, "env set LONG", "cannot set LONG")
-	d.run(0, "apps restart app")
-	d.logged(`{"A":"shared"`)
+	d.write("my.env", "# Two more\nB='y #1'\nPEM=\n")
+	d.run(0, "env set --env-file my.env", "Set B for every app", "Set PEM for every app")
+	d.run(0, "apps start app")
+	d.logged(`{"A":"shared","B":"y #1","PEM":""}`)
+	d.run(0, "apps list", "^app +finished|^app +running")
 }
 
 func TestTestsOnADevice(t *testing.T) {
@@ -195,8 +198,8 @@ func TestInit(t *testing.T) {
 	// Any command mends the typings, from any folder of the project.
 	d.write(".kiln/types/kiln.d.ts", "stale")
 	inner := &desk{TB: t, home: d.home, folder: filepath.Join(d.folder, "src")}
-	inner.run(0, "run", "^my-caf 49152$")
-	inner.run(0, "run --heap 20k main.ts", "^my-caf 20480$")
+	inner.run(0, "run", "^my-cafe 49152$")
+	inner.run(0, "run --heap 20k main.ts", "^my-cafe 20480$")
 
 	tsc, err := filepath.Abs("../../node_modules/.bin/tsc")
 	d.check(err)
