@@ -51,6 +51,8 @@ func kilnRuntimeWrite(handle C.uintptr_t, stream C.KilnStream, text unsafe.Point
 //export kilnWait
 func kilnWait(handle C.uintptr_t, timeout C.int64_t) {
 	r := runtimeOf(handle)
+	r.setIdle(true)
+	defer r.setIdle(false)
 	select {
 	case <-r.woken:
 	case <-r.active.Done():

@@ -61,6 +61,8 @@ type profiler struct {
 	done    chan struct{}
 	// elapsed is the time that has not been given to a sample, in nanoseconds.
 	elapsed atomic.Int64
+	// idle is true while the runtime waits, which is no part of a profile.
+	idle atomic.Bool
 
 	watching *watching
 
@@ -124,9 +126,19 @@ func (p *profiler) tick() {
 			return
 		case <-ticker.C:
 			now := time.Now()
-			p.elapsed.Add(int64(now.Sub(last)))
+			if !p.idle.Load() {
+				p.elapsed.Add(int64(now.Sub(last)))
+				atomic.StoreInt32((*int32)(unsafe.Pointer(&p.engine.profiler.due)), 1)
+			}
 			last = now
-			atomic.StoreInt32((*int32)(unsafe.Pointer(&p.engine.profiler.due)), 1)
+		}
+	}
+}
+
+func (r *Runtime) setIdle(idle bool) {
+	for _, app := range r.apps {
+		if app.context != nil && app.context.profiler != nil {
+			app.context.profiler.idle.Store(idle)
 		}
 	}
 }

@@ -78,6 +78,8 @@ type MachineOptions struct {
 	// StartUp, if not nil, is what a snapshot holds. Code that only start-up runs stays bytecode.
 	StartUp *ssa.StartUp
 	Budget  ssa.Budget
+	// Ceiling, if not 0, is the budget of a program that has none, and whose code is estimated to be larger.
+	Ceiling int
 }
 
 // Compiled is an image and its machine code.
@@ -85,6 +87,8 @@ type Compiled struct {
 	*aot.Program
 	// CacheBytes is the RAM of the inline caches.
 	CacheBytes int
+	// Limited is true if the ceiling left some code out.
+	Limited bool
 	// Estimates are by the function's index, if there was a budget.
 	Estimates []Estimate
 }
@@ -108,6 +112,13 @@ func CompileAhead(unit *frontend.Unit, options Options, machine MachineOptions) 
 	img, listings, err := generate(unit, program, steps)
 	if err != nil {
 		return nil, err
+	}
+	if machine.Budget.Bytes == 0 && machine.Ceiling > 0 && passes.EstimateBytes(program) > machine.Ceiling {
+		machine.Budget.Bytes = machine.Ceiling
+		if compiled, err = CompileAhead(unit, options, machine); err == nil {
+			compiled.Limited = true
+		}
+		return compiled, err
 	}
 	statics := img.Statics
 	translated, err := aot.Translate(program, img, listings, machine.Checking)

@@ -30,7 +30,7 @@ func (f *recipeFlags) addTo(command *cobra.Command) {
 
 // recipe sends what start-up prints with console.log to `log`.
 func (f *recipeFlags) recipe(command *cobra.Command, log io.Writer) (program.Recipe, error) {
-	recipe := program.Recipe{Options: f.compile, Machine: f.machine}
+	recipe := program.Recipe{Options: f.compile, Machine: f.machine, Notes: command.ErrOrStderr()}
 	if err := checkMachineFlags(command, f.machine); err != nil {
 		return recipe, err
 	}

@@ -43,6 +43,19 @@ func priceOf(p *ssa.Program, v *ssa.Value) price {
 	return price{6, 7}
 }
 
+// EstimateBytes is the rough size of the machine code that a program is to have, once the passes have run.
+func EstimateBytes(p *ssa.Program) int {
+	bytes := 0.0
+	for _, f := range p.Funcs {
+		for _, v := range f.All {
+			if f.Compiled && !v.Rare {
+				bytes += priceOf(p, v).bytes
+			}
+		}
+	}
+	return int(bytes)
+}
+
 // inlineForMachineCode copies less within a budget: each copy of a busy function takes its bytes again.
 func inlineForMachineCode(p *ssa.Program) {
 	const bytesForEachValue = 150

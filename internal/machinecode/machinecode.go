@@ -28,6 +28,8 @@ type Code struct {
 	Flags []string
 	// Functions counts the image's functions, and Compiled those that have machine code.
 	Functions, Compiled int
+	// Limited says that the program was too large to compile all of it without being asked to.
+	Limited bool
 	// CacheBytes is the RAM of the inline caches.
 	CacheBytes int
 	// Checking says that the code counts the failures of Guards.

@@ -16,6 +16,10 @@ import (
 // ErrProfile is the cause of the error for a profile that is of other source, or is none.
 var ErrProfile = errors.New("cannot use the profile")
 
+// ceiling bounds the estimated machine code of a program that has no budget, and so the C compiler's time
+// and memory. It is not measured, so that it needs no compiler for rv32.
+const ceiling = 256 << 10
+
 // ahead compiles one unit to machine code, several times if there is a budget to fit.
 type ahead struct {
 	Recipe
@@ -27,6 +31,9 @@ type ahead struct {
 
 func (r Recipe) compileAhead(ctx context.Context, path string, unit *frontend.Unit) (Program, error) {
 	a := &ahead{Recipe: r, unit: unit, options: compiler.MachineOptions{Everything: r.Machine.Scope == machinecode.All, Checking: r.Machine.Checking}}
+	if !a.options.Everything {
+		a.options.Ceiling = ceiling
+	}
 	if r.Machine.Profile != "" {
 		if err := a.readProfile(path); err != nil {
 			return Program{}, err
@@ -88,7 +95,7 @@ func (a *ahead) compile(ctx context.Context) (Program, error) {
 	}
 	code := &machinecode.Code{
 		Functions: len(compiled.Image.Functions), Compiled: compiled.Compiled, CacheBytes: compiled.CacheBytes,
-		Checking: a.options.Checking, Guards: compiled.Guards,
+		Checking: a.options.Checking, Guards: compiled.Guards, Limited: compiled.Limited,
 	}
 	code.C, err = compiled.C(encoded)
 	return Program{encoded, code}, err

@@ -3,7 +3,9 @@ package program_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -134,5 +136,19 @@ func TestBudgetGoesToWhatRuns(t *testing.T) {
 	_, err := run.Image(t.Context(), must(program.Recipe{}.Load(t.Context(), "app.js")), options)
 	if !errors.Is(err, rv32.ErrNotAttached) {
 		t.Errorf("got %v for another image", err)
+	}
+}
+
+func TestLargeProgramIsLimited(t *testing.T) {
+	const functions = 400
+	var source bytes.Buffer
+	for i := range functions {
+		fmt.Fprintf(&source, "export function f%d(o) { %s }\n", i, strings.Repeat("o.a = o.b(o.c);", 8))
+	}
+	write(t, source.String())
+	var notes bytes.Buffer
+	made := must(program.Recipe{Machine: machinecode.Settings{Scope: machinecode.Repeated}, Notes: &notes}.Make(t.Context(), "app.js"))
+	if n := made.Code.Compiled; n == 0 || n > made.Code.Functions*9/10 || !strings.Contains(notes.String(), "--flash-budget") {
+		t.Errorf("%d functions are compiled, with the note %q", n, &notes)
 	}
 }

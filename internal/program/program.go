@@ -28,6 +28,8 @@ type Recipe struct {
 	Snapshot *snapshot.Options
 	// Machine says what is also compiled to C.
 	Machine machinecode.Settings
+	// Notes, if not nil, is told when a large program gets machine code for only a part.
+	Notes io.Writer
 	// Root is as in frontend.Options.
 	Root string
 	// Loaded, if not nil, is shown the source once it has been read.
@@ -57,7 +59,12 @@ func (r Recipe) Make(ctx context.Context, path string) (Program, error) {
 	if unit == nil {
 		return Program{Image: data}, err
 	}
-	return r.compileOrRecall(ctx, path, unit)
+	made, err := r.compileOrRecall(ctx, path, unit)
+	if err == nil && made.Code != nil && made.Code.Limited && r.Notes != nil {
+		_, err = fmt.Fprintf(r.Notes, "%s is large, so only %d of its %d functions get machine code. --profile chooses them better, "+
+			"and --flash-budget sets how much.\n", path, made.Code.Compiled, made.Code.Functions)
+	}
+	return made, err
 }
 
 // Compile is Make for source that has been loaded.

@@ -55,7 +55,7 @@ func CompileForFirmware(ctx context.Context, p project.Project, log io.Writer) (
 	recipe := program.Recipe{Loaded: func(unit *frontend.Unit) { built.Imports, built.Files = importsOf(unit), unit.Files }}
 	if p.Machine.On() {
 		// The image must be the same from every folder of the project.
-		recipe.Machine, recipe.Root = p.Machine, p.Folder
+		recipe.Machine, recipe.Root, recipe.Notes = p.Machine, p.Folder, log
 	}
 	if p.Snapshot {
 		recipe.Snapshot = &snapshot.Options{Stdout: log, Stderr: log}
