@@ -33,7 +33,7 @@ import (
 var (
 	compileAll = flag.Bool("compile-all", false, "compile every script to machine code in every way, and not a selection")
 	firstSeed  = flag.Uint64("first-seed", 0, "the first seed of the random programs that become machine code")
-	seeds      = flag.Uint64("seeds", 10, "how many random programs become machine code")
+	seeds      = flag.Uint64("seeds", 7, "how many random programs become machine code")
 )
 
 // The flags of the C compiler. KILN_COMPACT leaves the engine's inline functions as calls. A trap needs

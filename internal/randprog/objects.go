@@ -26,8 +26,8 @@ class Derived extends Base { constructor(x, y) { super(x); this.y = y; } step(a)
 function Old(x) { this.y = 2; this.x = x; }
 Old.prototype.step = function (a) { return a * this.y; };
 let one = new Base(3), two = new Derived(1, 0.5), three = new Old(4), plain = { x: 1, y: 2, step: (a) => a };
-const list = [1, 2, 3, 4], u8 = new Uint8Array([1, 200, 3, 4]), i16 = new Int16Array(4), i32 = new Int32Array([1 << 30, -5, 0, 7]);
-const u32 = new Uint32Array([4e9, 1, 2, 3]), f32 = new Float32Array(4), f64 = new Float64Array([0.5, -0, 1e300, 2]);
+const list = [1, 2, 3, 4], uint8 = new Uint8Array([1, 200, 3, 4]), int16 = new Int16Array(4), int32 = new Int32Array([1 << 30, -5, 0, 7]);
+const uint32 = new Uint32Array([4e9, 1, 2, 3]), float32 = new Float32Array(4), float64 = new Float64Array([0.5, -0, 1e300, 2]);
 globalThis.shared = 1;
 let heat = 300;
 `
@@ -76,7 +76,7 @@ func (g *generator) place() string {
 	case n < 5:
 		return g.object() + "." + g.field()
 	}
-	indexed := g.pick("list", "list", "u8", "i16", "i32", "u32", "f32", "f64")
+	indexed := g.pick("list", "list", "uint8", "int16", "int32", "uint32", "float32", "float64")
 	if g.chance(20) {
 		indexed = fmt.Sprintf("%s(%s)", g.pick("array", "bytes", "words", "floats"), indexed)
 	}
@@ -107,7 +107,7 @@ func (g *generator) objectExpression(operand func() string) string {
 			return fmt.Sprintf(visit, fmt.Sprintf("(%s) => --heat > 0 && brief(%s)", item, operand()))
 		})
 	case 11:
-		return g.pick("list.length", "u8.length", `"text".charCodeAt(heat % 5)`, "(typeof "+g.object()+".step)")
+		return g.pick("list.length", "uint8.length", `"text".charCodeAt(heat % 5)`, "(typeof "+g.object()+".step)")
 	}
 	return g.place()
 }

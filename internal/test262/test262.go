@@ -191,7 +191,7 @@ func (r *Runner) harnessFile(name string) (*harnessFile, error) {
 // images compiles a test after its harness, whose files are compiled once where they can be.
 func (r *Runner) images(ctx context.Context, source string, meta metadata) (images [][]byte, code *machinecode.Code, err error) {
 	// Only a context's first image can have machine code.
-	oneImage := r.Engine.Device() || r.Machine != machinecode.Off
+	oneImage := r.Engine.Device() || r.Machine > machinecode.Off
 	names := []string{preludeName}
 	if !meta.has("raw") {
 		names = append(names, "assert.js", "sta.js")
