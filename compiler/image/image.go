@@ -87,15 +87,22 @@ func (External) constant()    {}
 
 // Constant gives the one at an index, or the one that it copies. A string gives nil.
 func (img *Image) Constant(index int) Constant {
+	if index = img.Original(index); index < len(img.Strings) {
+		return nil
+	}
+	return img.Constants[index-len(img.Strings)]
+}
+
+// Original gives the index of the constant that a Copy repeats, and any other index as it is.
+func (img *Image) Original(index int) int {
 	for index >= len(img.Strings) {
-		constant := img.Constants[index-len(img.Strings)]
-		original, isCopy := constant.(Copy)
+		original, isCopy := img.Constants[index-len(img.Strings)].(Copy)
 		if !isCopy {
-			return constant
+			break
 		}
 		index = int(original)
 	}
-	return nil
+	return index
 }
 
 // Function is one function's bytecode.

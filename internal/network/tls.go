@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"strings"
 	"time"
 )
 
@@ -19,16 +20,20 @@ type tlsError struct{ error }
 
 func (e tlsError) Unwrap() error { return e.error }
 
+// pemBytes mends what package pem refuses of a file from Windows: a byte order mark, and the bare CR
+// that a shell leaves when it drops the last LF.
+func pemBytes(text string) []byte { return []byte(strings.ReplaceAll(text, "\ufeff", "") + "\n") }
+
 func tlsConfig(options Options) (*tls.Config, error) {
 	config := &tls.Config{ServerName: cmp.Or(options.ServerName, options.Host)}
 	if options.Authorities != "" {
 		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM([]byte(options.Authorities)) {
-			return nil, explained{Invalid, "tls.ca has no certificate in PEM"}
+		if !config.RootCAs.AppendCertsFromPEM(pemBytes(options.Authorities)) {
+			return nil, explained{Invalid, "tls.ca has no certificate in PEM; give the text of the file, not its name"}
 		}
 	}
 	if options.Certificate != "" || options.Key != "" {
-		pair, err := tls.X509KeyPair([]byte(options.Certificate), []byte(options.Key))
+		pair, err := tls.X509KeyPair(pemBytes(options.Certificate), pemBytes(options.Key))
 		if err != nil {
 			return nil, explained{Invalid, err.Error()}
 		}

@@ -34,6 +34,8 @@ type Recipe struct {
 	Root string
 	// Loaded, if not nil, is shown the source once it has been read.
 	Loaded func(*frontend.Unit)
+	// Compiled, if not nil, is shown the image before any snapshot is taken, or the one that was read.
+	Compiled func(*image.Image)
 }
 
 // Load is [Recipe.Load] without a snapshot.
@@ -103,18 +105,27 @@ func (r Recipe) checkImage(data []byte) error {
 	if r.Machine.On() {
 		return errors.New("this is an image, and --aot makes machine code only from source")
 	}
-	if r.Snapshot == nil {
+	if r.Snapshot == nil && r.Compiled == nil {
 		return image.CheckHeader(data)
 	}
 	decoded, err := image.Decode(data)
-	if err == nil && decoded.Snapshot == nil {
+	if err != nil {
+		return err
+	}
+	if r.Snapshot != nil && decoded.Snapshot == nil {
 		return errors.New("the image has no snapshot, and one can be taken only from source")
 	}
-	return err
+	if r.Compiled != nil {
+		r.Compiled(decoded)
+	}
+	return nil
 }
 
 // encode first takes the snapshot, if there is to be one.
 func (r Recipe) encode(ctx context.Context, unit *frontend.Unit, compiled *image.Image) ([]byte, error) {
+	if r.Compiled != nil {
+		r.Compiled(compiled)
+	}
 	if r.Snapshot != nil {
 		result, err := snapshot.Take(ctx, unit, compiled, *r.Snapshot)
 		if err != nil {

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/grafana/sobek/ast"
-
 	"github.com/kiln/kiln/apps"
 	"github.com/kiln/kiln/compiler/frontend"
+	"github.com/kiln/kiln/compiler/image"
+	"github.com/kiln/kiln/compiler/isa"
 	"github.com/kiln/kiln/internal/machinecode"
 	"github.com/kiln/kiln/internal/native"
 	"github.com/kiln/kiln/internal/program"
@@ -27,7 +27,7 @@ const DefaultHeap = 48 << 10
 type Program struct {
 	App apps.Config
 	// Imports are the ROM's modules without which it cannot start. Files are the absolute paths of its
-	// sources. Neither is known for a .kbc file.
+	// sources. A .kbc file has none.
 	Imports, Files []string
 	// Code, if not nil, is the machine code that a firmware may have for it.
 	Code *machinecode.Code
@@ -52,7 +52,10 @@ func Compile(ctx context.Context, p project.Project, log io.Writer) (Program, er
 func CompileForFirmware(ctx context.Context, p project.Project, log io.Writer) (built Program, err error) {
 	built.App = p.App
 	built.App.Heap = cmp.Or(p.App.Heap, DefaultHeap)
-	recipe := program.Recipe{Loaded: func(unit *frontend.Unit) { built.Imports, built.Files = importsOf(unit), unit.Files }}
+	recipe := program.Recipe{
+		Loaded:   func(unit *frontend.Unit) { built.Files = unit.Files },
+		Compiled: func(compiled *image.Image) { built.Imports = importsOf(compiled) },
+	}
 	if p.Machine.On() {
 		// The image must be the same from every folder of the project.
 		recipe.Machine, recipe.Root, recipe.Notes = p.Machine, p.Folder, log
@@ -70,26 +73,38 @@ func CompileForFirmware(ctx context.Context, p project.Project, log io.Writer) (
 	return built, err
 }
 
-// importsOf reads the statements into which the front end turns imports, and with which a unit starts.
-func importsOf(unit *frontend.Unit) (modules []string) {
-	for _, statement := range unit.Program.Body {
-		var value ast.Expression
-		switch statement := statement.(type) {
-		case *ast.LexicalDeclaration:
-			value = statement.List[0].Initializer
-		case *ast.ExpressionStatement:
-			value = statement.Expression
+// importsOf reads the calls into which the compiler turns import statements. Those of import() lie
+// outside the main function.
+func importsOf(compiled *image.Image) (modules []string) {
+	main := compiled.Functions[0]
+	constants := map[int]int{} // The index of the one that was last loaded into each register.
+	for pc := 0; pc < len(main.Code); {
+		instruction, err := main.InstructionAt(pc)
+		if err != nil {
+			break // The device's verifier says what is wrong.
 		}
-		call, ok := value.(*ast.CallExpression)
-		if !ok || len(call.ArgumentList) == 0 {
-			break
+		pc = instruction.Next
+		operands, callee := instruction.Operands, 0
+		switch instruction.Op {
+		case isa.LoadConst, isa.LoadConstWide:
+			constants[operands[1]] = main.Window + operands[0]
+			continue
+		case isa.CallConst1, isa.CallConst2:
+			callee = main.Window + operands[0]
+		case isa.Call1, isa.Call2:
+			callee = constants[operands[0]]
+		default:
+			if last := len(operands) - 1; last >= 0 && instruction.Op.Info().Operands[last] == isa.Dst {
+				delete(constants, operands[last])
+			}
+			continue
 		}
-		callee, _ := call.Callee.(*ast.Identifier)
-		specifier, _ := call.ArgumentList[0].(*ast.StringLiteral)
-		if callee == nil || callee.Name != frontend.ImportNative || specifier == nil {
-			break
+		specifier, known := constants[operands[1]]
+		if known && max(callee, specifier) < len(compiled.Strings)+len(compiled.Constants) &&
+			compiled.Constant(callee) == image.RuntimeRef(isa.ImportNative) && compiled.Constant(specifier) == nil {
+			modules = append(modules, string(compiled.Strings[compiled.Original(specifier)]))
 		}
-		modules = append(modules, specifier.Value.String())
+		delete(constants, operands[len(operands)-1])
 	}
 	return modules
 }

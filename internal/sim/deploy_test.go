@@ -191,6 +191,35 @@ func TestVariablesAndDataGoWithTheirApp(t *testing.T) {
 	r.expect("all 1 undefined undefined 1\n")
 }
 
+func TestDataOfAnAppThatWasOnlyReloadedCanBeRemoved(t *testing.T) {
+	t.Parallel()
+	r := start(t, Options{})
+	counter := app("a", `import { get, set } from "kiln:kv"; set("runs", (get("runs") ?? 0) + 1); console.log("run", get("runs"))`)
+	r.send(link.Reload, counter)
+	r.until(link.Finished)
+	r.restart("power-on")
+	r.control(link.Remove, "a")
+	r.refused(r.Control(t.Context(), link.Remove, "a"), "there is no app a")
+	r.send(link.Reload, counter)
+	r.equal(strings.Contains(r.until(link.Finished), "run 1\n"), true)
+}
+
+func TestANeighbourThatCannotStartGivesNoRights(t *testing.T) {
+	t.Parallel()
+	flash := newFlash(t)
+	r := start(t, Options{Flash: flash})
+	large := app("large", "")
+	large.Heap = 128 << 10
+	r.deploy(large)
+	r.deploy(app("small", `import { sleep } from "kiln:sys"
+		try { sleep(1) } catch (error) { console.log(error.message) }`))
+	r.check(r.halt())
+	log := start(t, Options{Flash: flash, Memory: 64 << 10}).until(link.Finished)
+	if !strings.Contains(log, "[large failed") || !strings.Contains(log, `small lacks the right "device"`) {
+		t.Error(log)
+	}
+}
+
 func TestCrashesEndInSafeMode(t *testing.T) {
 	t.Parallel()
 	// The variable is set once the app has passed its trial.

@@ -121,6 +121,60 @@ func TestWithMosquitto(t *testing.T) {
 			(await import("kiln:apps")).stop("dying");`, env{"PORT": broker.plainPort}))
 }
 
+// backlogPrelude has the broker keep messages for a client that is away.
+const backlogPrelude = `
+	const qos = { qos: 1 }, away = { host, port, clientId: "away", clean: false, retryDelay: 10, onError() {} };
+	async function leaveBacklog(topics, count, size) {
+		const absent = mqtt.connect(away);
+		for (const topic of topics) await absent.subscribe(topic, () => {}, qos);
+		await absent.close({ timeout: 60000 });
+		const sender = mqtt.connect({ host, port });
+		for (let i = 0; i < count; i++) await sender.publish(topics[i % topics.length], new Uint8Array(size).fill(i), qos);
+		await sender.close();
+	}
+`
+
+func TestKeptMessagesWaitForTheirHandlers(t *testing.T) {
+	t.Parallel()
+	expectOutput(t, "a0 b1 a2 b3", app("main", backlogPrelude+`
+		await leaveBacklog(["a", "b"], 4, 1);
+		const client = mqtt.connect(away), seen = [];
+		const note = ({ topic, data }) => seen.push(topic + data[0]);
+		await client.ready();
+		await client.subscribe("a", note, qos);
+		await client.subscribe("b", note, qos);
+		await client.publish("elsewhere", "", qos);
+		await client.close();
+		console.log(seen.join(" "));`, env{"PORT": startMosquitto(t).plainPort}))
+}
+
+// The answers that the handler awaits lie behind more messages than the heap holds.
+func TestAHandlerPublishesThroughABacklog(t *testing.T) {
+	t.Parallel()
+	expectOutput(t, "true", app("main", backlogPrelude+`
+		await leaveBacklog(["work"], 40, 1000);
+		const client = mqtt.connect(away), seen = new Set();
+		await new Promise((resolve) => client.subscribe("work", async ({ data }) => {
+			await client.publish("done", "", qos);
+			seen.add(data[0]);
+			if (data[0] === 39) resolve();
+		}, qos));
+		await client.close();
+		console.log(seen.size === 40 && [...seen].every((value, i) => value === i));`, env{"PORT": startMosquitto(t).plainPort}))
+}
+
+// Mosquitto drops a client that sends one of these, which would then send it again for ever.
+func TestABadTopicDoesNotBlockTheQueue(t *testing.T) {
+	t.Parallel()
+	expectOutput(t, "TypeError TypeError TypeError TypeError TypeError TypeError ok ok", app("main", `
+		const client = mqtt.connect({ host, port }), results = [];
+		for (const topic of ["room\r", "\x7f", "é\x9f", "\ufdd0", "\uffff", "\u{1fffe}", "\xa0 \ufffd", "\u{1f3ff}"]) {
+			results.push(await client.publish(topic, "", { qos: 1 }).then(() => "ok", (error) => error.name));
+		}
+		await client.close();
+		console.log(results.join(" "));`, env{"PORT": startMosquitto(t).plainPort}))
+}
+
 // publishApp sends 32-byte messages, with a number of them under way at once. With ECHO it gets each back.
 const publishApp = `
 	const client = mqtt.connect({ host, port, tls: env.CA && { ca: env.CA } });

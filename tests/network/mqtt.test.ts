@@ -139,6 +139,18 @@ testClient("a handler can await a publication, and its message is acknowledged a
   }
 });
 
+test("a kept message that nothing subscribes to is reported, and lets the next one through", async () => {
+  const client = start({ clientId: "a", clean: false });
+  await welcome(1);
+  const seen: number[] = [];
+  await client.ready();
+  await subscribe(client, 1, "new", ({ data }) => seen.push(data[0]));
+  await send(packet(0x32, ...field("old"), 0, 1, 1), packet(0x32, ...field("new"), 0, 2, 2));
+  await expect(packet(0x40, 0, 1), packet(0x40, 0, 2));
+  assertEqual([seen, errors], [[2], ["ENOENT"]]);
+  await client.close({ timeout: 1 });
+});
+
 testClient("slow handlers hold the broker back, and lose nothing", { queueSize: 400 }, async (client) => {
   const seen: number[] = [];
   await subscribe(client, 1, "in", ({ data }) => sleep(1).then(() => seen.push(data[0])));
@@ -198,5 +210,7 @@ testClient("arguments are checked", {}, async (client) => {
   for (const topic of ["", "a/+", "#", "a\0"]) assert((await assertRejects(client.publish(topic, ""))) instanceof TypeError);
   for (const filter of ["", "a#", "#/a", "a/b+"]) assert((await assertRejects(client.subscribe(filter, () => {}))) instanceof TypeError);
   assert((await assertRejects(client.publish("t", "", { qos: 2 as never }))) instanceof RangeError);
+  assertEqual(assertThrows(() => connect("mqtt://user:secret@host" as never)).message, "give the options as an object, as in connect({ host })");
+  assertEqual(assertThrows(() => connect({ host: undefined as never })).message, "the host must be a string, not undefined");
   for (const options of [{ clean: false }, { password: "p" }]) assert(assertThrows(() => connect({ host, port: listener.port, ...options })) instanceof TypeError);
 });

@@ -52,7 +52,7 @@ func TestCertificates(t *testing.T) {
 	mutual, client := issue(authority, time.Hour).serverConfig(), issue(authority, time.Hour)
 	mutual.ClientAuth, mutual.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
 	mutual.ClientCAs.AddCert(authority.Leaf)
-	expectOutput(t, "ok ok ECERT ECERT ECERT ECERT EINVAL ETLS ETLS ok EINVAL", app("main", `
+	expectOutput(t, "ok ok ok ECERT ECERT ECERT ECERT EINVAL ETLS ETLS ok EINVAL", app("main", `
 		const { CA: ca, CERT: cert, KEY: key } = env;
 		async function greeting(port, tls) {
 			const connection = await net.connect({ host, port: Number(port), tls });
@@ -62,6 +62,7 @@ func TestCertificates(t *testing.T) {
 		const results = [];
 		for (const [server, tls] of [
 			[port, { ca }], [port, { ca, serverName: "good.test" }],
+			[port, { ca: "\ufeff" + ca.replaceAll("\n", "\r\n").slice(0, -1) }],
 			[port, true], [port, { ca: env.STRANGER }], [port, { ca, serverName: "other.test" }], [env.EXPIRED, { ca }],
 			[port, { ca: "no PEM" }], [env.PLAIN, { ca }],
 			[env.MUTUAL, { ca }], [env.MUTUAL, { ca, cert, key }], [env.MUTUAL, { ca, cert }],

@@ -107,6 +107,8 @@ func TestRefusals(t *testing.T) {
 	d.simulate("")
 	d.write("app.ts", `import { read } from "native:sensor"; read();`)
 	d.run(1, "deploy app.ts", `has no module "native:sensor"`, "kiln firmware build")
+	d.run(0, "build app.ts")
+	d.run(1, "deploy app.kbc", `has no module "native:sensor"`, "kiln firmware build")
 	d.write("app.ts", idle)
 	d.run(1, "deploy --heap 100m app.ts", "has no RAM for a heap")
 	d.run(2, "deploy --name a/b app.ts", "cannot name an app")

@@ -167,3 +167,8 @@ KN_NATIVE(js_put_bytes) {
 KN_NATIVE(js_heap_kibibytes) {
     return kn_int((int32_t)(ctx->heap_size / 1024));
 }
+
+KN_NATIVE(js_has_heap_room) {
+    uint32_t bytes = (uint32_t)kn_int_value(argv[0]);
+    return JS_NewBool(kn_has_room(ctx, bytes) || kn_make_room(ctx, bytes));
+}

@@ -30,6 +30,22 @@ void kn_drop_upload(KnFirmware *firmware) {
     firmware->upload = (KnUpload){0};
 }
 
+static void note_file(void *found, const char *name KN_UNUSED, KilnFileInfo info KN_UNUSED) {
+    *(bool *)found = true;
+}
+
+/* An app that was only reloaded has no record, but its data outlasts a restart. */
+static bool has_left_data(const KnFirmware *firmware, const char *name) {
+    const KilnPlatform *platform = firmware->device.platform;
+    const KilnFileSystem *systems[] = {platform->files, platform->values};
+    bool found = kiln_store_environment(&firmware->store, name, NULL, 0) > 1;
+    for (size_t i = 0; i < sizeof systems / sizeof *systems; i++) {
+        if (systems[i])
+            systems[i]->list(systems[i]->context, name, "", note_file, &found);
+    }
+    return found;
+}
+
 static bool is_name_free(KnFirmware *firmware, const char *name) {
     KilnStoredApp record;
     return (!kn_find_resident(firmware, name) &&
@@ -221,7 +237,8 @@ static bool restart_resident(KnFirmware *firmware, const char *name) {
 static bool control_app(KnFirmware *firmware, KilnControl action, const char *name) {
     KnResident *resident = kn_find_resident(firmware, name);
     KilnStoredApp record;
-    if (!resident && !kiln_store_find_app(&firmware->store, name, &record))
+    if (!resident && !kiln_store_find_app(&firmware->store, name, &record) &&
+        !(action == KILN_CONTROL_REMOVE && has_left_data(firmware, name)))
         return kn_refuse(firmware, KILN_STATUS_NOT_FOUND, "there is no app %s", name);
     switch (action) {
     case KILN_CONTROL_STOP:

@@ -5,6 +5,8 @@ import { isBufferOrView, sliceBytes, toUtf8 } from "./bytes";
 import { constructFormData, constructSearchParams, formatForm, parseForm } from "./form";
 import { constructHeaders, type FieldHolder, fieldValue, hasField } from "./headers";
 import { constructHtml } from "./html";
+import { requireSpareHeap } from "./http_server";
+import { readUpload } from "./http_serving";
 import { constructRequest, constructResponse } from "./message";
 import { chooseBoundary, formatMultipart, parseMultipart } from "./multipart";
 import { closeStream, discardStream, enqueueChunk, isStream, lockStream, readChunk, type Stream, streamFrom, streamOver, streamTee } from "./stream";
@@ -184,7 +186,10 @@ async function consumeBody(instance: Value, asText: boolean, finish: Value): Pro
       throw error;
     }
   }
-  return finish === undefined ? whole : finish(whole);
+  if (finish !== undefined) whole = finish(whole);
+  // A form or JSON can take many times the size of its text.
+  if (isSource(content) && content.read === readUpload) requireSpareHeap();
+  return whole;
 }
 
 export function messageText(this: Value): Value {

@@ -86,8 +86,13 @@ export function closeLink(link: Link, reason?: Value): void {
   if (link.timer === undefined) return;
   cancelWeakTimer(link.timer);
   link.timer = link.input = undefined;
+  link.head = "";
   closeSocket(link.socket, reason);
-  link.outgoing?.cancel(link.socket.error);
+  try {
+    link.outgoing?.cancel(link.socket.error);
+  } catch {
+    // The heap is full. The source is garbage now, and the link must still give up its place.
+  }
   link.onClose(link.socket.error);
 }
 

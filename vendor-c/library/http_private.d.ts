@@ -6,6 +6,8 @@ declare function spanText(text: string, start: number, stops: string, least?: nu
 declare function latin1Text(bytes: Uint8Array, start: number, end: number): string;
 declare function putBytes(source: string | Uint8Array, index: number, bytes: Uint8Array, offset: number): number;
 declare function heapKibibytes(): number;
+/** It collects garbage if it must. The count is a multiple of 4. */
+declare function hasHeapRoom(bytes: number): boolean;
 declare function originalParseInt(text: string, radix: number): number;
 declare function originalRandom(): number;
 declare const originalNumberToString: Value;

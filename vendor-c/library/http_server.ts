@@ -1,12 +1,12 @@
 // The server of kiln:http: its listener and its limits. http_serving.ts answers a connection's requests.
-import { requireCallable, requireObject } from "./abstract";
+import { requireCallable } from "./abstract";
 import { closeLink, heapShare, type Link, pause, removeItem, timeBehind } from "./http_link";
 import { serveClient } from "./http_serving";
 import { inspect } from "./inspect";
 import { promiseState } from "./jobs";
 import { limitOption } from "./message";
 import { resolvePromise } from "./promise";
-import { closeSocket, listenSocket, requireWhole, type Socket, socketAddress, socketSignal, tryAccept, WOULD_WAIT } from "./socket";
+import { closeSocket, listenSocket, requireOptionsLike, requireWhole, type Socket, socketAddress, socketSignal, tryAccept, WOULD_WAIT } from "./socket";
 
 const DEFAULT_TIMEOUT = 5000;
 /** While a client waits for a place, one that is this far behind loses its own: between requests, and within one. */
@@ -14,6 +14,10 @@ const CROWDED_IDLE_TIME = 250;
 const CROWDED_BUSY_TIME = 2000;
 const CROWDED_CHECK_PERIOD = 50;
 const RETRY_TIME = 1000;
+/** A request that has filled the heap gives it back within this many jobs. */
+export const UNWINDING_JOBS = 32;
+/** About what a connection takes before it has read anything. */
+export const CONNECTION_BYTES = 1024;
 
 export interface Server {
   listener: Socket;
@@ -32,6 +36,20 @@ export interface Server {
   vacancy: Value;
   /** The last valid Host, in its normal form. */
   knownHost: string | undefined;
+}
+
+/** What clients may not take, so that the rest of the app can go on. */
+function spareBytes(): number {
+  return heapShare(64, 1024, 65536);
+}
+
+/** Call it before the server waits with more of a client's data than it had. */
+export function requireSpareHeap(): void {
+  if (!hasHeapRoom(spareBytes())) throwAbout(JS_CLASS_INTERNAL_ERROR, "the heap is too full for this request", undefined);
+}
+
+function isFull({ links, maxConnections }: Server): boolean {
+  return links.length >= maxConnections || (links.length > 0 && !hasHeapRoom(spareBytes() + CONNECTION_BYTES));
 }
 
 export function reportError({ onError }: Server, error: Value): void {
@@ -68,7 +86,7 @@ async function acceptClients(server: Server, host: Value, port: number): Promise
     try {
       if (server.listener.index < 0) server.listener = listenSocket(host, port);
       while ((socket = tryAccept(server.listener)) === WOULD_WAIT) await socketSignal();
-      while (server.closing === undefined && server.links.length >= server.maxConnections && !closeSlowest(server)) {
+      while (server.closing === undefined && isFull(server) && !closeSlowest(server)) {
         server.crowded = true;
         await pause(CROWDED_CHECK_PERIOD, (server.vacancy = newPromise()));
       }
@@ -78,8 +96,9 @@ async function acceptClients(server: Server, host: Value, port: number): Promise
     } catch (error) {
       if (socket !== WOULD_WAIT) closeSocket(socket);
       if (server.closing !== undefined) return;
+      for (let i = 0; i < UNWINDING_JOBS && !hasHeapRoom(CONNECTION_BYTES); i++) await undefined;
       reportError(server, error);
-      await pause(RETRY_TIME, newPromise());
+      await pause($classOf(error) === JS_CLASS_INTERNAL_ERROR ? CROWDED_CHECK_PERIOD : RETRY_TIME, newPromise());
     }
   }
 }
@@ -97,7 +116,8 @@ async function closeServer(server: Server): Promise<void> {
 }
 
 export function httpServe(options: Value, handler: Value): Value {
-  const { host, port: wanted = 80, timeout, maxConnections, maxHeaderBytes, maxBodyBytes, onError } = requireObject(options);
+  const { host, port: wanted = 80, timeout, maxConnections, maxHeaderBytes, maxBodyBytes, onError } =
+    requireOptionsLike(options, "serve({ port }, handler)");
   const server: Server = {
     handler: requireCallable(handler),
     onError: onError === undefined ? undefined : requireCallable(onError),

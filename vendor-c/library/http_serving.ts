@@ -4,13 +4,13 @@ import { type Content, isSource, type Source, takeContent } from "./body";
 import { newBranded } from "./branded";
 import { fieldValue, hasField, isToken } from "./headers";
 import { CHECK_PERIOD, closeLink, type Link, openLink, pause, waitForPeer, Waiting } from "./http_link";
-import { forgetClient, reportError, type Server } from "./http_server";
+import { CONNECTION_BYTES, forgetClient, reportError, requireSpareHeap, type Server, UNWINDING_JOBS } from "./http_server";
 import {
   asksToClose, CHUNKED, expectBody, expectHead, framingField, lengthOfContent, sendHttp, sendPiece, tryBody, tryHead, tryInput,
   urlFromWire, withoutFraming,
 } from "./http_wire";
 import { constructRequest, constructResponse, newRequestState, newResponseState, type RequestState, type ResponseState } from "./message";
-import { endSocket, networkError, type Socket, socketAddress, socketSignal, WOULD_WAIT } from "./socket";
+import { closeSocket, endSocket, networkError, type Socket, socketAddress, socketSignal, WOULD_WAIT } from "./socket";
 import { formatUrl, hostAndPort, isPlainTarget, parseUrl } from "./url_parse";
 import { cut, lowerCase, startsWith } from "./web_text";
 
@@ -53,20 +53,25 @@ function plainResponse(status: number): ResponseState {
 
 // ---- The request ----
 
+function statusOfFault(error: Value): number {
+  return $classOf(error) === JS_CLASS_INTERNAL_ERROR ? 503 : 400;
+}
+
 function tryUpload(serving: Serving, link: Link): Uint8Array | undefined | typeof WOULD_WAIT {
   try {
     const piece = serving.refusal === 0 && tryBody(link);
     if (piece === false || (typeof piece === "object" && (serving.allowance -= validateTyped(piece)) < 0)) {
       throw networkError("EMSGSIZE", link.socket.name, `the request's body is not valid, or is over the limit of ${link.owner.maxBodyBytes} bytes`);
     }
+    requireSpareHeap();
     return piece;
   } catch (error) {
-    serving.refusal ||= serving.allowance < 0 || $classOf(error) === JS_CLASS_INTERNAL_ERROR ? 413 : 400;
+    serving.refusal ||= serving.allowance < 0 ? 413 : statusOfFault(error);
     throw error;
   }
 }
 
-async function readUpload(this: Serving): Promise<Uint8Array | undefined> {
+export async function readUpload(this: Serving): Promise<Uint8Array | undefined> {
   this.reading = true;
   try {
     if (this.expects && this.link) {
@@ -130,11 +135,13 @@ function tryRequest(link: Link): Serving | 0 | typeof WOULD_WAIT {
   let head;
   let refusal = 0;
   try {
-    if (typeof (head = tryHead(link)) === "number") return head;
+    if ((head = tryHead(link)) === WOULD_WAIT && link.head !== "") requireSpareHeap();
+    if (typeof head === "number") return head;
   } catch (error: Value) {
     if (link.socket.index < 0) throw error;
-    refusal = error.code === "EPROTO" ? 400 : 431;
     link.head = "";
+    head = undefined;
+    refusal = error.code === "EMSGSIZE" ? 431 : statusOfFault(error);
   }
   const serving: Serving = {
     link, request: newRequestState("", "", ""), isOld: false, keepsAlive: false, expects: false, reading: false,
@@ -142,8 +149,11 @@ function tryRequest(link: Link): Serving | 0 | typeof WOULD_WAIT {
   };
   try {
     if (head !== undefined) serving.refusal = parseRequest(serving, link, head as string);
-  } catch {
-    serving.refusal = 400;
+    head = undefined;
+    requireSpareHeap();
+  } catch (error) {
+    serving.request.url = serving.request.fields = "";
+    serving.refusal ||= statusOfFault(error);
   }
   return serving;
 }
@@ -277,6 +287,9 @@ export async function serveClient(server: Server, socket: Socket): Promise<void>
     }
     closeLink(link);
   } catch (error) {
+    // Even a call takes heap, and an await does not.
+    for (let i = 0; i < UNWINDING_JOBS && !hasHeapRoom(CONNECTION_BYTES); i++) await undefined;
     if (link !== undefined) closeLink(link, error);
+    else closeSocket(socket);
   }
 }

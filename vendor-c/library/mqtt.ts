@@ -1,5 +1,5 @@
 // kiln:mqtt: what programs see of the client. mqtt_session.ts does the work.
-import { requireCallable, requireObject } from "./abstract";
+import { requireCallable } from "./abstract";
 import { newBackOff } from "./back_off";
 import { newBranded, stateOf } from "./branded";
 import { toUtf8 } from "./bytes";
@@ -11,7 +11,7 @@ import {
   addRequest, advanceSoon, endClosedSession, newQueue, removeSubscription, runSession, type Session, sessionError, Standing,
 } from "./mqtt_session";
 import { rejectPromise } from "./promise";
-import { checkTlsOptions, CONNECT_TIMEOUT, optionalListener, requireDelay, requireHost, requireText, requireWhole } from "./socket";
+import { checkTlsOptions, CONNECT_TIMEOUT, optionalListener, requireDelay, requireHost, requireOptionsLike, requireText, requireWhole } from "./socket";
 
 const MAX_SUBSCRIPTIONS = 256;
 /** The default for queueSize and maxPacketSize is a quarter of the heap, up to this. */
@@ -29,7 +29,8 @@ function randomClientId(): string {
 }
 
 export function mqttConnect(options: Value): Value {
-  const { host, port, clientId, clean = true, keepAliveSeconds = 60, timeout = CONNECT_TIMEOUT, maxPacketSize, queueSize } = requireObject(options);
+  const { host, port, clientId, clean = true, keepAliveSeconds = 60, timeout = CONNECT_TIMEOUT, maxPacketSize, queueSize } =
+    requireOptionsLike(options, "connect({ host })");
   if (!clean && !clientId) throw new TypeError("a session that is not clean needs a clientId");
   const tls = checkTlsOptions(options.tls);
   const keepAlive = requireWhole(keepAliveSeconds, "keepAliveSeconds", 0, 0xffff);
@@ -39,6 +40,7 @@ export function mqttConnect(options: Value): Value {
     port: requireWhole(port ?? (tls ? 8883 : 1883), "the port", 1, 65535),
     tls,
     greeting: connectPacket(options, requireText(clientId ?? randomClientId(), "the clientId"), keepAlive),
+    clean: !!clean,
     keepAlive,
     timeout: requireDelay(timeout, "the timeout"),
     maxPacketSize: requireWhole(maxPacketSize ?? share, "maxPacketSize", 16, MAX_BODY_BYTES),
@@ -49,7 +51,7 @@ export function mqttConnect(options: Value): Value {
     onMessage: optionalListener(options.onMessage),
     link: undefined, hasConnected: false, hasWarned: false, ready: undefined, closing: undefined, closeTimer: undefined, ended: undefined,
     unsent: newQueue(), unanswered: newQueue(), unansweredCount: 0, queued: 0, lastId: 0, willAdvance: false,
-    topic: undefined, topicBytes: undefined, subscriptions: [], inbox: newQueue(), inboxCost: 0, handling: 0,
+    topic: undefined, topicBytes: undefined, subscriptions: [], inbox: newQueue(), inboxCost: 0, handling: 0, claimTimer: undefined,
   };
   queueCall(runSession, session);
   return newBranded(constructMqttClient, constructMqttClient, session);

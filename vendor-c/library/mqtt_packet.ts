@@ -49,15 +49,27 @@ export function requireQos(qos: Value = 0): number {
   return qos === 0 || qos === 1 ? qos & 1 : requireWhole(qos, "qos", 0, 1);
 }
 
+/** A broker may drop a client for one of these characters, and the request would be sent again for ever. */
+function requirePrintable(text: Value, what: string): string {
+  for (let i = spanText(requireText(text, what), 0, "", 32, 126); i < text.length; i++) {
+    const unit = $call(originalCharCodeAt, text, i);
+    const endsPlane = unit >= 0xfffe || (unit >> 1 === 0xdffe >> 1 && ($call(originalCharCodeAt, text, i - 1) & 0xfc3f) === 0xd83f);
+    if (unit < 32 || (unit >= 0x7f && unit <= 0x9f) || (unit >= 0xfdd0 && unit <= 0xfdef) || endsPlane) {
+      throwAbout(JS_CLASS_TYPE_ERROR, `${what} has no control character or noncharacter, unlike %`, text);
+    }
+  }
+  return text;
+}
+
 export function requireTopic(topic: Value): string {
-  if (requireText(topic, "a topic") === "" || $call(textIncludes, topic, "+") || $call(textIncludes, topic, "#")) {
+  if (requirePrintable(topic, "a topic") === "" || $call(textIncludes, topic, "+") || $call(textIncludes, topic, "#")) {
     throwAbout(JS_CLASS_TYPE_ERROR, "a topic to publish to is not empty and has no wildcard, unlike %", topic);
   }
   return topic;
 }
 
 export function requireFilter(filter: Value): string {
-  const levels = $call(textSplit, requireText(filter, "a topic filter"), "/");
+  const levels = $call(textSplit, requirePrintable(filter, "a topic filter"), "/");
   for (let i = 0; i < levels.length; i++) {
     const level = levels[i];
     const isWild = level === "+" || (level === "#" && i === levels.length - 1);

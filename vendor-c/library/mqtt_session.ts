@@ -5,7 +5,7 @@
 import { type BackOff, waitToRetry } from "./back_off";
 import { copyBytes, fromUtf8, sliceBytes } from "./bytes";
 import { queueCallback } from "./jobs";
-import { cancelTimeout, queueCall, startInterval } from "./loop";
+import { cancelTimeout, queueCall, startInterval, startTimeout } from "./loop";
 import {
   answerTo, dropPacket, filterPacket, newPacketReader, Packet, type PacketReader, PublishFlag, putShort, Reading, readPacket,
   setPacketId, shortAt, topicMatches,
@@ -23,6 +23,8 @@ const BATCH_BYTES = 1024;
 const MAX_UNANSWERED = 256;
 /** Requests take the ids up to this one, and renewed subscriptions those above. */
 const LAST_REQUEST_ID = 60000;
+/** How long the messages that the broker has kept wait for the program to subscribe. */
+const CLAIM_TIME = 5000;
 
 interface Queue<Entry> {
   first: Entry | undefined;
@@ -75,6 +77,8 @@ interface Link {
   finishing: Queue<Request>;
   /** The ids of messages that are yet to be acknowledged. */
   handled: number[];
+  /** A message found no room. It and all after it are left for the broker to send on the next connection. */
+  hasSkipped: boolean;
   /** Halves of the keep-alive since anything was sent, and since anything came. */
   idle: number;
   silent: number;
@@ -88,6 +92,7 @@ export interface Session {
   port: number;
   tls: TlsOptions | undefined;
   greeting: Uint8Array;
+  clean: boolean;
   keepAlive: number;
   timeout: number;
   maxPacketSize: number;
@@ -125,6 +130,8 @@ export interface Session {
   inboxCost: number;
   /** How many handlers of the inbox's first message have yet to finish. */
   handling: number;
+  /** While it runs, a message with no handler is kept. */
+  claimTimer: number | undefined;
 }
 
 export function newQueue<Entry>(): Queue<Entry> {
@@ -285,8 +292,16 @@ function deliverMessages(session: Session): void {
       callHandler(session, subscriptions[i].handler, message);
     }
     if (!matched && session.onMessage) callHandler(session, session.onMessage, message);
+    else if (!matched && message.qos === 1 && session.claimTimer !== undefined) return;
     if (session.handling === 0) finishDelivery(session);
   }
+}
+
+function endClaims(session: Session): void {
+  const unclaimed = session.handling === 0 && session.closing === undefined && session.inbox.first?.message;
+  session.claimTimer = undefined;
+  if (unclaimed) reportError(session, sessionError(session, "ENOENT", `a kept message for ${unclaimed.topic} was dropped: nothing subscribed to it`));
+  advanceSoon(session);
 }
 
 function isInboxFull(session: Session): boolean {
@@ -309,16 +324,17 @@ function receivePublish(session: Session, link: Link): void {
   const topic = qos < 2 && dataStart <= end && fromUtf8(body, start + 2, topicEnd, true);
   const id = qos === 0 ? 0 : shortAt(body, topicEnd);
   if (!topic || (qos === 1 && id === 0)) failProtocol(session, "a malformed message, or one whose topic passes maxPacketSize");
-  if (session.closing !== undefined) return;
+  if (session.closing !== undefined || (qos === 1 && link.hasSkipped)) return;
   if (end - start < size) {
     // Breaking the connection would only bring it again.
     if (id !== 0) $append(link.handled, id);
     return reportError(session, sessionError(session, "EMSGSIZE", `a message for ${topic} was dropped: it has ${size} bytes, and maxPacketSize is ${session.maxPacketSize}`));
   }
   if (qos === 0 ? isInboxFull(session) : session.inboxCost > session.queueSize) {
-    const error = sessionError(session, "ENOBUFS", `the handlers are too far behind to take a message for ${topic}`);
-    if (qos === 1) throw error;
-    return reportError(session, error);
+    // The connection must last, since a handler may await an answer that lies behind this message.
+    if (qos === 1 && !session.clean) return void (link.hasSkipped = true);
+    if (id !== 0) $append(link.handled, id);
+    return reportError(session, sessionError(session, "ENOBUFS", `the handlers are too far behind to take a message for ${topic}`));
   }
   const message = { topic, data: sliceBytes(body, dataStart, end), qos, retain: (first & PublishFlag.Retain) !== 0 };
   pushEntry(session.inbox, { next: undefined, message, id, cost: size + ENTRY_COST });
@@ -378,6 +394,7 @@ function receiveWelcome(session: Session, link: Link, sessionPresent: boolean, r
     const cause = refusal <= causes.length ? causes[refusal - 1] : `its code is ${refusal}`;
     throw sessionError(session, refusal === 3 ? "ECONNREFUSED" : "EAUTH", `the broker refused the connection: ${cause}`);
   }
+  if (sessionPresent && !session.hasConnected) session.claimTimer = startTimeout(endClaims, CLAIM_TIME, session);
   link.accepted = session.hasConnected = true;
   session.hasWarned = false;
   session.backOff.next = session.backOff.first;
@@ -417,6 +434,9 @@ function advance(session: Session, link: Link): void {
     }
     if (reader.chunk === undefined) {
       const chunk = link.isDry ? WOULD_WAIT : tryTake(link.socket, BATCH_BYTES);
+      if (chunk === WOULD_WAIT && link.hasSkipped && session.inbox.first === undefined && link.output === undefined) {
+        throw sessionError(session, "ENOBUFS", "the handlers fell behind, so the broker must send messages again");
+      }
       if (chunk === WOULD_WAIT) return void (link.isDry = true);
       if (chunk === 0) throw platformError(KILN_NET_RESET, link.socket.name, "the broker closed it");
       reader.chunk = chunk;
@@ -479,6 +499,7 @@ export function endSession(session: Session, error: Value): boolean {
   dropLink(session);
   cancelTimeout(session.backOff.timer);
   cancelTimeout(session.closeTimer);
+  cancelTimeout(session.claimTimer);
   for (let request; (request = shiftEntry(session.unsent)) !== undefined; ) finishRequest(session, request, error);
   if (session.ready) rejectPromise(session.ready, error);
   if (session.closing) resolvePromise(session.closing, undefined);
@@ -496,7 +517,7 @@ export async function runSession(session: Session): Promise<void> {
       const socket = connectSocket(session.host, session.port, session.tls);
       const link: Link = (session.link = {
         socket, reader: newPacketReader(), accepted: false, isDry: false, output: session.greeting, written: 0, finishing: newQueue(),
-        handled: [], idle: 0, silent: 0, wantsPing: false, saidGoodbye: false, timer: undefined,
+        handled: [], hasSkipped: false, idle: 0, silent: 0, wantsPing: false, saidGoodbye: false, timer: undefined,
       });
       setSocketDeadline(socket, session.timeout);
       for (; socket.index >= 0; await socketSignal()) {

@@ -73,9 +73,16 @@ export function requireWhole(value: Value, what: string, least: number, most: nu
   return value + 0;
 }
 
+/** The message leaves out the value, which may be a URL with a password. */
+export function requireOptionsLike(options: Value, example: string): Value {
+  if (typeof options !== "object" || options === null) throw new TypeError(`give the options as an object, as in ${example}`);
+  return options;
+}
+
 /** The message leaves out the text itself, which may be a secret. */
 export function requireText(value: Value, what: string): string {
-  if (typeof value !== "string" || $call(textIncludes, value, "\0")) throw new TypeError(`${what} must be a string with no NUL`);
+  if (typeof value !== "string") throw new TypeError(`${what} must be a string, not ${value === null ? "null" : typeof value}`);
+  if ($call(textIncludes, value, "\0")) throw new TypeError(`${what} must have no NUL`);
   return value;
 }
 

@@ -77,6 +77,8 @@ async function keepPulling(stream: Stream, started: Value): Promise<void> {
     }
     stream.pulling = Pulling.No;
   } catch (error) {
+    // By then the read has a handler, and to reject it takes nothing from a heap that may be full.
+    await undefined;
     finishStream(stream, Status.Errored, error);
   }
 }
@@ -89,8 +91,12 @@ function pullIfWanted(stream: Stream): void {
 }
 
 function settleRead(stream: Stream, promise: Value): void {
-  if (stream.status === Status.Errored) rejectPromise(promise, stream.error);
-  else resolvePromise(promise, { value: undefined, done: true });
+  if (stream.status === Status.Errored) return rejectPromise(promise, stream.error);
+  try {
+    resolvePromise(promise, { value: undefined, done: true });
+  } catch (error) {
+    rejectPromise(promise, error);
+  }
 }
 
 function settleClosed({ stream, closed }: Reader): void {
@@ -114,7 +120,9 @@ function finishStream(stream: Stream, status: Status, error: Value): void {
 export function enqueueChunk(stream: Stream, value: Value): void {
   if (stream.status !== Status.Readable) return;
   if (stream.reads.length > 0) {
-    resolvePromise($call(originalShift, stream.reads), { value, done: false });
+    // If the heap is full, the read must stay where an error will reach it.
+    const result = { value, done: false };
+    resolvePromise($call(originalShift, stream.reads), result);
   } else {
     try {
       const size = stream.sizeOf === undefined ? 1 : +$call(stream.sizeOf, undefined, value);
@@ -230,8 +238,12 @@ export async function cancelStream(stream: Stream, reason: Value): Promise<void>
 }
 
 /** For a stream that is of no more use, and whose failure nobody would hear of. */
-export function discardStream(stream: Stream, reason: Value): void {
-  react(cancelStream(stream, reason), undefined, ignore, newPromise());
+export async function discardStream(stream: Stream, reason: Value): Promise<void> {
+  try {
+    await cancelStream(stream, reason);
+  } catch {
+    // An await allocates nothing, so this is reached even when the heap is full.
+  }
 }
 
 function unlockedStream(instance: Value): Stream {
@@ -263,7 +275,14 @@ export function readChunk(stream: Stream): Value {
     resolvePromise(promise, { value, done: false });
   } else {
     $append(stream.reads, promise);
-    pullIfWanted(stream);
+    try {
+      pullIfWanted(stream);
+    } catch (error) {
+      // The heap is full, and nobody will get this promise.
+      stream.reads.length--;
+      finishStream(stream, Status.Errored, error);
+      throw error;
+    }
   }
   return promise;
 }

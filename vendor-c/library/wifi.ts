@@ -1,11 +1,11 @@
 // kiln:wifi. The platform makes single attempts; trying again is done here.
-import { requireObject } from "./abstract";
 import { type BackOff, newBackOff, waitToRetry } from "./back_off";
 import { writeUtf8 } from "./bytes";
 import { cancelTimeout, nextSignal, queueCall, startTimeout } from "./loop";
 import { rejectPromise, resolvePromise } from "./promise";
 import {
-  CONNECT_TIMEOUT, networkError, optionalListener, packTexts, platformError, requireDelay, requireText, requireWhole, socketSignal, WOULD_WAIT,
+  CONNECT_TIMEOUT, networkError, optionalListener, packTexts, platformError, requireDelay, requireOptionsLike, requireText, requireWhole,
+  socketSignal, WOULD_WAIT,
 } from "./socket";
 
 /** A weak signal can look like a wrong password. */
@@ -102,7 +102,7 @@ async function keepStation(station: Station): Promise<void> {
 }
 
 export async function wifiConnect(options: Value): Promise<Value> {
-  const { ssid, password, onChange, timeout = CONNECT_TIMEOUT } = requireObject(options);
+  const { ssid, password, onChange, timeout = CONNECT_TIMEOUT } = requireOptionsLike(options, "connect({ ssid, password })");
   const station: Station = {
     ssid: requireSsid(ssid),
     password: requirePassword(password),
@@ -145,7 +145,7 @@ function offerNetwork(ssid: string, password: string, channel: number): string {
 }
 
 export function wifiStartAccessPoint(options: Value): string {
-  const { ssid, password, channel = 1 } = requireObject(options);
+  const { ssid, password, channel = 1 } = requireOptionsLike(options, "startAccessPoint({ ssid, password })");
   return offerNetwork(requireSsid(ssid), requirePassword(password, 63), requireWhole(channel, "the channel", 1, 13));
 }
 

@@ -100,6 +100,7 @@ static const JSPropDef js_library_private[] = {
     JS_CFUNC_DEF("latin1Text", 3, js_latin1_text),
     JS_CFUNC_DEF("putBytes", 4, js_put_bytes),
     JS_CFUNC_DEF("heapKibibytes", 0, js_heap_kibibytes),
+    JS_CFUNC_DEF("hasHeapRoom", 1, js_has_heap_room),
     JS_PROP_END,
 };
 

@@ -46,6 +46,8 @@ let release;
 const options = { port: 0, onError: (error) => console.log(error.message), ...JSON.parse(import.meta.env.OPTIONS) };
 const server = serve(options, (request, client) => (routes[new URL(request.url).pathname] ?? routes["/text"])(request, client));
 console.log(server.port);
+// The app's own work, which needs a little of the heap.
+if (options.busy) setInterval(() => (globalThis.reading = new Uint8Array(300)), 1);
 if (await read()) {
   const closed = server.close();
   release?.();
