@@ -204,22 +204,6 @@ func TestDataOfAnAppThatWasOnlyReloadedCanBeRemoved(t *testing.T) {
 	r.equal(strings.Contains(r.until(link.Finished), "run 1\n"), true)
 }
 
-func TestANeighbourThatCannotStartGivesNoRights(t *testing.T) {
-	t.Parallel()
-	flash := newFlash(t)
-	r := start(t, Options{Flash: flash})
-	large := app("large", "")
-	large.Heap = 128 << 10
-	r.deploy(large)
-	r.deploy(app("small", `import { sleep } from "kiln:sys"
-		try { sleep(1) } catch (error) { console.log(error.message) }`))
-	r.check(r.halt())
-	log := start(t, Options{Flash: flash, Memory: 64 << 10}).until(link.Finished)
-	if !strings.Contains(log, "[large failed") || !strings.Contains(log, `small lacks the right "device"`) {
-		t.Error(log)
-	}
-}
-
 func TestCrashesEndInSafeMode(t *testing.T) {
 	t.Parallel()
 	// The variable is set once the app has passed its trial.

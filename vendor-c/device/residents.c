@@ -117,14 +117,11 @@ void kn_create_runtime(KnFirmware *firmware) {
 
 /* ---- Coming and going ---- */
 
-/* A lone app has every right, and a REPL or a test beside it does not change that. One that is
- * deployed counts even if it could not start. */
+/* A lone app has every right, and a REPL or a test beside it does not change that. */
 static void grant_rights(const KnFirmware *firmware) {
     uint32_t lasting = 0;
     for (const KilnApp *app = firmware->runtime->apps; app; app = app->next)
         lasting += ((const KnResident *)app)->source != KN_SOURCE_TEMPORARY;
-    for (KilnStoredApp record = {0}; kiln_store_next_app(&firmware->store, &record);)
-        lasting += record.active.size > 0 && !kn_find_resident(firmware, record.name);
     for (KilnApp *app = firmware->runtime->apps; app; app = app->next) {
         const KnResident *resident = (KnResident *)app;
         bool lone = lasting == 1 && resident->source != KN_SOURCE_TEMPORARY;
