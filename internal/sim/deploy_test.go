@@ -65,6 +65,18 @@ func TestRollbacks(t *testing.T) {
 	r.equal(r.list("rolled_back"), "a ")
 }
 
+func TestAnotherAppCannotEndATrialWell(t *testing.T) {
+	t.Parallel()
+	r := start(t, Options{})
+	r.deploy(app("a", `console.log("old")`))
+	r.send(link.Deploy, app("a", stayUp))
+	stopper := app("stopper", `import { stop } from "kiln:apps"; stop("a")`)
+	stopper.Rights = apps.RightApps
+	r.send(link.Deploy, stopper)
+	r.expect("[a rolled back another app stopped it during its trial]")
+	r.expect("old\n")
+}
+
 func TestABadImageLeavesTheAppRunning(t *testing.T) {
 	t.Parallel()
 	r := start(t, Options{Trial: time.Millisecond})

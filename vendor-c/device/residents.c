@@ -55,6 +55,13 @@ static void note_end(KnFirmware *firmware, KnResident *resident) {
     const KilnApp *app = &resident->app;
     resident->ended = true;
     resident->ended_as = app->state;
+    const KilnApp *cause = app->runtime->current;
+    if (resident->source == KN_SOURCE_TRIAL && app->state == KILN_STOPPED && cause &&
+        cause != app) {
+        /* It has not shown that it works. */
+        resident->ended_as = KILN_FAILED;
+        strcpy(resident->failure, "another app stopped it during its trial");
+    }
     kn_end_lines(resident);
     if (app->state == KILN_FAILED)
         kn_log_event(firmware, KILN_RECORD_FAILED, resident->name, resident->failure);
