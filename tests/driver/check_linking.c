@@ -96,6 +96,8 @@ int check_linking(const Settings *settings, Image image) {
     free(small);
 
     JSContext *ctx = new_context(settings->heap_size);
+    /* On a 64-bit host, a context numbers memory in the order in which it is shown it. */
+    REQUIRE(fits(ctx, image, &flash));
     check_refusals(ctx, image, &flash);
     JS_GetException(ctx);
     REQUIRE(fits(ctx, image, &flash));
